@@ -1,0 +1,1 @@
+"""The `hornbeam` command: arguments and printing."""

@@ -1,0 +1,1 @@
+"""What a tree says, as tables: rules, reasons, split arithmetic and evaluation."""

@@ -1,0 +1,1 @@
+"""Steers the kernels that grow a tree."""

@@ -1,0 +1,1 @@
+"""The immutable tree, its schema, its conditions and its file."""

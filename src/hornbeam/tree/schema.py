@@ -1,0 +1,43 @@
+"""What a model knows about its columns and its targets."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hornbeam.arrays import Array
+
+Kind = Literal["numeric", "categorical", "datetime"]
+Level = str | bool | int | float
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One input column, and how its cells become the floats that the tree compares.
+
+    A number is itself. A category is its position in `levels`. A moment is its distance in
+    microseconds from `origin`. A blank, or a category outside `levels`, is NaN.
+    """
+
+    name: str
+    kind: Kind = "numeric"
+    levels: tuple[Level, ...] = ()
+    origin: int = 0
+    """Microseconds since 1970 (UTC if there is a zone). Not 0 only where nanoseconds matter."""
+    time_zone: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """One output. `classes` is None for a numeric target."""
+
+    name: str
+    classes: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The columns and targets of the training table."""
+
+    features: tuple[Feature, ...]
+    targets: tuple[Target, ...]
+    named: bool
+    """Whether the names are a frame's own, matched at prediction; if not they are x0, x1, …"""

@@ -1,0 +1,1 @@
+"""Text, pictures, charts and the report."""
