@@ -1,0 +1,62 @@
+"""From a sample to a finished tree: grow, prune, smooth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hornbeam.arrays import Floats, Ints
+from hornbeam.errors import HornbeamError
+from hornbeam.growth.grow import grow
+from hornbeam.growth.settings import Sample, Settings
+from hornbeam.pruning.cost_complexity import collapse_alphas, collapsed_at, node_risks
+from hornbeam.pruning.costs import cost_weighted, with_true_counts
+from hornbeam.pruning.smoothing import smoothed
+from hornbeam.tree.structure import Tree
+
+Progress = Callable[[float], None] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Everything that decides the tree."""
+
+    settings: Settings
+    costs: Floats | None = None
+    lookahead: bool | int = False
+    first_split: int | None = None
+    """The position of the column that the root must split on."""
+    ccp_alpha: float = 0.0
+    ccp_cost: str = "impurity"
+    smoothing: float = 0.0
+
+    def __post_init__(self) -> None:
+        used = {
+            "smoothing": self.smoothing,
+            "lookahead": self.lookahead,
+            "first_split": self.first_split is not None,
+        }
+        for name in filter(used.get, used):
+            if any(self.settings.monotone):
+                raise HornbeamError(f"{name} could break monotonic_cst. Leave one of them out.")
+
+    def risks(self, tree: Tree) -> Floats:
+        return node_risks(tree, self.ccp_cost, self.settings.criterion, self.costs)
+
+
+def built(sample: Sample, recipe: Recipe, progress: Progress = None) -> Tree:
+    """The tree that `fit` gives."""
+    tree = grown(sample, recipe, progress=progress)
+    if recipe.ccp_alpha:
+        alphas = collapse_alphas(tree, recipe.risks(tree))
+        tree = tree.prune(collapsed_at(alphas, recipe.ccp_alpha) & ~tree.forced)
+    return smoothed(tree, recipe.smoothing)
+
+
+def grown(
+    sample: Sample, recipe: Recipe, rows: Ints | None = None, progress: Progress = None
+) -> Tree:
+    """The tree before pruning and smoothing."""
+    if recipe.costs is None:
+        return grow(sample, recipe.settings, rows, progress)
+    weighted, factors = cost_weighted(sample, recipe.costs)
+    tree = grow(weighted, recipe.settings, rows, progress)
+    return with_true_counts(tree, factors, recipe.settings.criterion, sample.weights is None)
