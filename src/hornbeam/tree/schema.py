@@ -1,6 +1,7 @@
 """What a model knows about its columns and its targets."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from hornbeam.arrays import Array
@@ -41,3 +42,7 @@ class Schema:
     targets: tuple[Target, ...]
     named: bool
     """Whether the names are a frame's own, matched at prediction; if not they are x0, x1, …"""
+
+    @cached_property
+    def all_numeric(self) -> bool:
+        return all(feature.kind == "numeric" for feature in self.features)

@@ -1,0 +1,190 @@
+"""One column from any library, brought to one of three plain forms."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hornbeam.arrays import Array, Ints
+from hornbeam.data.names import shown
+from hornbeam.errors import HornbeamError
+
+_SMALL_RANGE = 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """Cells as positions in a list of distinct Python values, so that each is looked at once."""
+
+    codes: Ints
+    """-1 is a blank."""
+    values: list[Any]
+    """Each of them occurs."""
+    declared: bool = False
+    """Whether the user's own type for the column is categorical."""
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def mapped(self, replacements: Any, blank: Any, dtype: Any) -> Array:
+        """The column with each value replaced by its item of `replacements`."""
+        table = np.empty(len(self.values) + 1, dtype)
+        table[:-1], table[-1] = replacements, blank
+        return table.take(self.codes)
+
+    def where(self, position: int) -> str:
+        """The first cell that holds `values[position]`, for a message."""
+        row = int(np.argmax(self.codes == position))
+        return f"{row_name(row)} has {quoted(self.values[position])}"
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Dates or times as datetime64 of any unit, in UTC if there is a zone."""
+
+    values: Array
+    time_zone: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+Cells = Array | Coded | Moments
+"""The array holds booleans, integers, or floats with NaN for a blank."""
+
+
+def row_name(row: int) -> str:
+    return f"row {row} (counting from 0)"
+
+
+def quoted(value: Any) -> str:
+    """A cell for a message, in quotes only if it is text."""
+    return shown(value) if isinstance(value, str) else shown(value)[1:-1]
+
+
+def is_pandas(thing: Any, kind: str) -> bool:
+    """Whether `thing` is of the pandas class named `kind`, without importing pandas."""
+    return "pandas" in sys.modules and isinstance(thing, getattr(sys.modules["pandas"], kind))
+
+
+def from_array(values: Array) -> Cells:
+    """A 1-D NumPy array, masked or not."""
+    if isinstance(values, np.ma.MaskedArray):
+        return _blanked(from_array(values.data), np.ma.getmaskarray(values))
+    kind = values.dtype.kind
+    if kind in "fiub":
+        return values
+    if kind == "M":
+        return Moments(values)
+    if kind == "m":
+        return np.asarray(values / np.timedelta64(1, "s"))
+    if kind == "c":
+        raise HornbeamError("Complex data not supported. Give the two parts a column each.")
+    return coded(values)
+
+
+def from_pandas(series: Any) -> Cells:
+    """A pandas Series or Index."""
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype):
+        return from_array(series.to_numpy())
+    if dtype.name == "category":
+        return _used(series.array.codes, dtype.categories.tolist(), declared=True)
+    if dtype.kind in "iuf" and not series.hasnans:
+        return np.asarray(series)
+    if dtype.kind == "f":
+        return np.asarray(series.to_numpy(np.float64, na_value=np.nan))
+    if dtype.kind == "M" and (zone := getattr(dtype, "tz", None)):
+        return Moments(series.array.tz_convert(None).to_numpy(), str(zone))
+    try:
+        codes, values = series.factorize()
+    except (TypeError, NotImplementedError):
+        return coded(series.to_numpy(object))
+    return Coded(codes, values.tolist())
+
+
+def from_narwhals(series: Any) -> Cells:
+    """A Polars or Arrow column, wrapped by Narwhals."""
+    import narwhals as nw
+
+    dtype, has_blanks = series.dtype, series.null_count() > 0
+    if dtype == nw.Datetime and dtype.time_zone:
+        in_utc = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        return Moments(in_utc.to_numpy(), dtype.time_zone)
+    if dtype.is_float() or dtype in (nw.Datetime, nw.Date, nw.Duration):
+        return from_array(series.to_numpy())
+    if dtype in (nw.Int128, nw.UInt128) or dtype.is_decimal():
+        return coded(np.array(series.to_list(), object))
+    if (dtype.is_integer() or dtype == nw.Boolean) and not has_blanks:
+        return from_array(series.to_numpy())
+    if dtype.is_integer() or dtype == nw.Boolean:
+        filled = series.fill_null(False if dtype == nw.Boolean else 0).to_numpy()
+        return _blanked(filled, series.is_null().to_numpy())
+    if dtype in (nw.String, nw.Categorical, nw.Enum):
+        return _narwhals_text(series.cast(nw.String), declared=dtype != nw.String)
+    return coded(np.fromiter(series.to_list(), object, len(series)))
+
+
+def _narwhals_text(series: Any, declared: bool) -> Coded:
+    import narwhals as nw
+
+    values = series.drop_nulls().unique().to_list()
+    if not values:
+        return Coded(np.full(len(series), -1), [], declared)
+    codes = series.replace_strict(values, list(range(len(values))), return_dtype=nw.Int32)
+    return Coded(codes.fill_null(-1).to_numpy(), values, declared)
+
+
+def coded(cells: Cells) -> Coded:
+    """Any column by its distinct values. Rows are hashed or counted, never sorted."""
+    if isinstance(cells, Coded):
+        return cells
+    if isinstance(cells, Moments):
+        return _hashed(cells.values)
+    if cells.dtype.kind == "b":
+        return _used(cells.astype(np.intp), [False, True])
+    if cells.dtype.kind in "iu" and len(cells) and cells.min() >= 0:
+        largest = int(cells.max())
+        if largest < min(_SMALL_RANGE, 16 * len(cells)):
+            return _used(cells.astype(np.intp, copy=False), list(range(largest + 1)))
+    return _hashed(cells)
+
+
+def _hashed(values: Array) -> Coded:
+    import pandas as pd
+
+    if not values.dtype.isnative:
+        values = values.astype(values.dtype.newbyteorder("="))
+    if values.dtype.kind in "UST":
+        values = values.astype(object)
+    try:
+        codes, distinct = pd.factorize(values)
+    except TypeError:
+        # Cells that cannot be hashed are refused later, where their column has a name.
+        return Coded(np.arange(len(values)), values.tolist())
+    return Coded(
+        codes, pd.Index(distinct).tolist() if values.dtype.kind == "M" else distinct.tolist()
+    )
+
+
+def _used(codes: Ints, values: list[Any], declared: bool = False) -> Coded:
+    """Drop the values that no cell holds."""
+    occurs = np.zeros(len(values) + 1, np.bool_)
+    occurs[codes] = True
+    whole = Coded(codes, values, declared)
+    if occurs[:-1].all():
+        return whole
+    kept = [values[position] for position in np.flatnonzero(occurs[:-1]).tolist()]
+    return Coded(whole.mapped(np.cumsum(occurs[:-1]) - 1, -1, np.intp), kept, declared)
+
+
+def _blanked(cells: Cells, blank: Array) -> Cells:
+    if not blank.any():
+        return cells
+    if isinstance(cells, Moments):
+        return Moments(np.where(blank, np.datetime64("NaT", "D"), cells.values), cells.time_zone)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+        return np.where(blank, np.nan, cells)
+    whole = coded(cells)
+    return _used(np.where(blank, -1, whole.codes), whole.values)

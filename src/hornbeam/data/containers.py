@@ -1,0 +1,134 @@
+"""Any accepted `X`, opened as a table whose columns can be fetched one by one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from scipy import sparse
+
+from hornbeam.arrays import Array
+from hornbeam.data.cells import Cells, from_array, from_narwhals, from_pandas, is_pandas
+from hornbeam.data.limits import MAX_COLUMNS, MAX_ROWS, check_limit
+from hornbeam.errors import HornbeamError
+
+# Up to here, copying a numeric frame whole is quicker than asking pandas for each column.
+_SHORT_FRAME = 1000
+
+
+@dataclass(slots=True)
+class Table:
+    """A view of the user's table."""
+
+    shape: tuple[int, int]
+    cells: Callable[[int], Cells]
+    """The column at a position."""
+    names: list[str] | None = None
+    matrix: Any = None
+    """The whole table as one array or sparse array, where every column holds numbers."""
+    typed: bool = True
+    """False where all cells share one text type, so that numbers among them are text too."""
+
+
+def open_table(X: Any) -> Table:
+    """Refuses what is not a table with at least one column."""
+    if type(X) is np.ndarray:
+        table = _array_table(X)
+    elif is_pandas(X, "DataFrame"):
+        table = _pandas_table(X)
+    elif sparse.issparse(X):
+        table = _sparse_table(X)
+    elif isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
+        names = frame.columns
+        table = Table(frame.shape, lambda at: from_narwhals(frame.get_column(names[at])), names)
+    elif isinstance(frame, nw.LazyFrame):
+        raise HornbeamError("X is a lazy frame. Collect it first.")
+    else:
+        table = _array_table(as_array(X, "X"))
+    if table.shape[1] == 0:
+        raise HornbeamError(
+            f"X has 0 feature(s) (shape={table.shape}) while a minimum of 1 is required."
+        )
+    check_limit(table.shape[0], MAX_ROWS, "X", "rows")
+    check_limit(table.shape[1], MAX_COLUMNS, "X", "columns")
+    return table
+
+
+def as_array(rows: Any, name: str) -> Array:
+    """Lists and array-likes as an array in which numbers beside text are still numbers."""
+    if isinstance(rows, np.ma.MaskedArray):
+        return rows
+    try:
+        array = np.asarray(rows)
+    except ValueError as error:
+        raise HornbeamError(
+            f"The rows of {name} differ in length. Give each every cell."
+        ) from error
+    if array.dtype.kind == "U" and isinstance(rows, list | tuple):
+        return np.array(rows, object)
+    return array
+
+
+def as_floats(numbers: Any) -> Any:
+    """A dense or sparse array as float32 or float64, without a copy where it is one already."""
+    dtype = numbers.dtype
+    narrow = dtype.itemsize <= (4 if dtype.kind == "f" else 2)
+    floats = numbers.astype(np.float32 if narrow else np.float64, copy=False)
+    return floats.copy() if isinstance(floats, np.ndarray) and not floats.flags.aligned else floats
+
+
+def _check_two_dimensions(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2:
+        raise HornbeamError(
+            f"X must have rows and columns, but its shape is {shape}. Reshape your data: "
+            "array.reshape(-1, 1) is one column, and array.reshape(1, -1) is one row."
+        )
+
+
+def _array_table(array: Array) -> Table:
+    if array.dtype.names and array.ndim == 1:
+        names = list(array.dtype.names)
+        return Table((len(array), len(names)), lambda at: from_array(array[names[at]]), names)
+    _check_two_dimensions(array.shape)
+    numeric = array.dtype.kind in "fiu" and type(array) is np.ndarray
+    return Table(
+        array.shape,
+        lambda at: from_array(array[:, at]),
+        matrix=array if numeric else None,
+        typed=array.dtype.kind not in "UST",
+    )
+
+
+def _pandas_table(frame: Any) -> Table:
+    labels = frame.columns.tolist()
+    named = any(isinstance(label, str) for label in labels)
+    table = Table(
+        frame.shape,
+        lambda at: from_pandas(frame.iloc[:, at]),
+        [str(label) for label in labels] if named else None,
+    )
+    dtypes = set(frame.dtypes.tolist())
+    if len(frame) <= _SHORT_FRAME and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in dtypes
+    ):
+        table.matrix = frame.to_numpy()
+    return table
+
+
+def _sparse_table(matrix: Any) -> Table:
+    _check_two_dimensions(matrix.shape)
+    if matrix.dtype.kind == "c":
+        from_array(np.zeros(0, matrix.dtype))
+    compressed = (sparse.csc_array if matrix.format == "csc" else sparse.csr_array)(matrix)
+    if not compressed.has_canonical_format:
+        compressed = compressed.copy()
+        compressed.sum_duplicates()
+
+    def refuse(position: int) -> Cells:
+        raise HornbeamError(
+            f"Column {position} must hold categories or dates, and sparse input holds only "
+            "numbers. Pass a dense array or a frame."
+        )
+
+    return Table(compressed.shape, refuse, matrix=compressed)

@@ -1,0 +1,155 @@
+"""From the user's `X` to encoded columns: finding their meaning at fit, and applying it later."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from hornbeam.arrays import Floats
+from hornbeam.data.categories import category_feature, positions, to_codes
+from hornbeam.data.cells import Cells, coded, quoted
+from hornbeam.data.containers import Table, as_floats, open_table
+from hornbeam.data.kinds import chosen_categories, kind_of
+from hornbeam.data.moments import as_moments, moment_feature, to_microseconds
+from hornbeam.data.names import advice
+from hornbeam.data.numbers import to_numbers
+from hornbeam.errors import HornbeamError
+from hornbeam.tree.columns import Columns, checked_columns
+from hornbeam.tree.schema import Feature, Schema
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, bool]:
+    """Encode a training table. Also says whether its columns have names of their own."""
+    table = open_table(X)
+    n_rows, n_columns = table.shape
+    if n_rows == 0:
+        raise HornbeamError(f"X has no rows (shape={table.shape}). A tree needs at least one.")
+    named = table.names is not None
+    if table.names is None:
+        numeric = _unnamed_features(n_columns)
+    else:
+        _check_distinct(table.names, table.names)
+        numeric = tuple(map(Feature, table.names))
+    choice = chosen_categories(categorical_features, table.names, n_columns)
+    if table.matrix is not None and (isinstance(choice, str) or not choice):
+        return checked_columns(as_floats(table.matrix), numeric), named
+    features, parts = [], []
+    for position, feature in enumerate(numeric):
+        cells = table.cells(position)
+        kind = kind_of(cells, feature.name, position, choice, table.typed)
+        if kind == "categorical":
+            cells = coded(cells)
+            feature = category_feature(feature.name, cells)
+        elif kind == "datetime":
+            cells = as_moments(cells, feature.name)
+            feature = moment_feature(feature.name, cells)
+        features.append(feature)
+        parts.append(_encoded(cells, feature, "Fix the cell, or list it in categorical_features."))
+    return checked_columns(_of_one_type(parts), tuple(features)), named
+
+
+def encode_columns(X: Any, schema: Schema) -> Columns:
+    """Encode a table as the training table was encoded."""
+    features = schema.features
+    if (
+        type(X) is np.ndarray
+        and X.shape[1:] == (len(features),)
+        and X.dtype in _FLOATS
+        and schema.all_numeric
+        and not schema.named
+        and X.flags.aligned
+    ):
+        return checked_columns(X, features)
+    table = open_table(X)
+    order = _matched(table, schema)
+    if table.matrix is not None and schema.all_numeric:
+        in_order = order == list(range(table.shape[1]))
+        matrix = table.matrix if in_order else table.matrix[:, order]
+        return checked_columns(as_floats(matrix), features)
+    parts = [
+        _encoded(table.cells(position), feature, "Fix the cell, or leave it blank.")
+        for position, feature in zip(order, features, strict=True)
+    ]
+    return checked_columns(_of_one_type(parts), features)
+
+
+def unseen_categories(X: Any, schema: Schema) -> dict[str, dict[Any, int]]:
+    """For each column with categories that training lacked: their rows, commonest first."""
+    table = open_table(X)
+    unseen = {}
+    for position, feature in zip(_matched(table, schema), schema.features, strict=True):
+        if feature.kind == "categorical":
+            column = coded(table.cells(position))
+            rows = np.bincount(column.codes[column.codes >= 0], minlength=len(column.values))
+            new = np.flatnonzero(np.array(positions(column.values, feature.levels)) < 0)
+            counts = Counter({column.values[at]: int(rows[at]) for at in new.tolist()})
+            if counts:
+                unseen[feature.name] = dict(counts.most_common())
+    return unseen
+
+
+@lru_cache(maxsize=4)
+def _unnamed_features(n_columns: int) -> tuple[Feature, ...]:
+    return tuple(Feature(f"x{position}") for position in range(n_columns))
+
+
+def _check_distinct(names: list[str], used: Sequence[str]) -> None:
+    if len(set(names)) < len(names):
+        counts = Counter(names)
+        for name in used:
+            if counts[name] > 1:
+                raise HornbeamError(
+                    f"X has {counts[name]} columns named {quoted(name)}. Rename or drop one."
+                )
+
+
+def _matched(table: Table, schema: Schema) -> list[int]:
+    """The position in the table of each of the schema's features."""
+    wanted = [feature.name for feature in schema.features]
+    if table.names is not None:
+        found = {name: position for position, name in enumerate(table.names)}
+        absent = [name for name in wanted if name not in found]
+        if not absent:
+            _check_distinct(table.names, wanted)
+            return [found[name] for name in wanted]
+        if schema.named:
+            more = f" and {len(absent) - 1} more" if absent[1:] else ""
+            raise HornbeamError(
+                f"The table lacks the column {quoted(absent[0])}{more} that the model was fitted "
+                f"on. {advice(absent[0], table.names)}"
+            )
+    if table.shape[1] != len(wanted):
+        raise HornbeamError(
+            f"X has {table.shape[1]} features, but hornbeam is expecting {len(wanted)} features "
+            "as input. Pass the columns that the model was fitted on."
+        )
+    if schema.named or table.names is not None:
+        # The opening words are scikit-learn's, so that users' warning filters keep working.
+        has, fitted = ("does not have valid", "with") if schema.named else ("has", "without")
+        warnings.warn(
+            f"X {has} feature names, but the model was fitted {fitted} feature names. "
+            "Columns are matched by position.",
+            stacklevel=2,
+        )
+    return list(range(len(wanted)))
+
+
+def _encoded(cells: Cells, feature: Feature, fix: str) -> Any:
+    """A column as floats; a category column as a function of the float type to use."""
+    if feature.kind == "numeric":
+        return to_numbers(cells, f"Column {quoted(feature.name)}", fix)
+    if feature.kind == "datetime":
+        return to_microseconds(as_moments(cells, feature.name), feature)
+    return lambda dtype: to_codes(coded(cells), feature, dtype)
+
+
+def _of_one_type(parts: list[Any]) -> list[Floats]:
+    """Float32 where every number is that narrow already, since categories fit either type."""
+    sizes = {part.itemsize for part in parts if not callable(part)}
+    dtype = np.float32 if sizes == {4} else np.float64
+    return [part(dtype) if callable(part) else part.astype(dtype, copy=False) for part in parts]

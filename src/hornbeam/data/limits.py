@@ -1,0 +1,17 @@
+"""The largest tables that hornbeam takes. Past these it refuses before it allocates."""
+
+from hornbeam.errors import HornbeamError
+
+MAX_ROWS = 2**31 - 1
+MAX_COLUMNS = 2**24
+MAX_CATEGORIES = 2**24
+"""Per column. Every position up to here is exact in float32."""
+MAX_CLASSES = 10_000
+
+
+def check_limit(count: int, limit: int, subject: str, things: str) -> None:
+    """Refuse a count above its limit: `subject` has too many `things`."""
+    if count > limit:
+        raise HornbeamError(
+            f"{subject} has {count:,} {things}, and the limit is {limit:,}. Use fewer {things}."
+        )
