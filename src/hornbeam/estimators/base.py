@@ -7,12 +7,14 @@ from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.metadata_routing import UNUSED
 
 from hornbeam.arrays import Array, Ints
+from hornbeam.estimators.explaining import Explaining
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.estimators.progress import progress_for
 from hornbeam.tree import routing
 
 
 class TreeEstimator(
+    Explaining,
     FittedTree,
 ):
     """A learner of one tree. `check_input` is accepted and ignored: the checks are cheap."""

@@ -13,11 +13,13 @@ from hornbeam.tree.model import Model
 Z_95 = 1.959963984540054
 
 
-def wilson_interval(rate: Floats | float, rows: Array | float) -> tuple[Floats, Floats]:
-    """The 95% Wilson interval of a share seen in so many rows: 0 to 1 where there are none."""
-    centre = rows * rate + Z_95**2 / 2
-    reach = Z_95 * np.sqrt(np.maximum(rows * rate * (1 - rate), 0) + Z_95**2 / 4)
-    whole = rows + Z_95**2
+def wilson_interval(
+    rate: Floats | float, rows: Array | float, z: Floats | float = Z_95
+) -> tuple[Floats, Floats]:
+    """The Wilson interval of a share seen in so many rows: 0 to 1 where there are none."""
+    centre = rows * rate + z**2 / 2
+    reach = z * np.sqrt(np.maximum(rows * rate * (1 - rate), 0) + z**2 / 4)
+    whole = rows + z**2
     return np.clip((centre - reach) / whole, 0, rate), np.clip((centre + reach) / whole, rate, 1)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from hornbeam.arrays import Ints
 from hornbeam.explain.evaluation import Scores, scores
-from hornbeam.explain.language import Phrase
 from hornbeam.growth.settings import Sample
+from hornbeam.language import Phrase
 from hornbeam.tree.model import Model
 
 FEWEST_ROWS = 20
@@ -107,7 +107,8 @@ def stratified_order(sample: Sample, seed: int = 0) -> Ints:
 def evenly_spaced(length: int, most: int) -> Ints:
     """At most `most` positions below `length`, evenly spread."""
     taken = min(length, most)
-    return (2 * np.arange(taken) + 1) * length // (2 * taken)
+    positions: Ints = (2 * np.arange(taken) + 1) * length // (2 * taken)
+    return positions
 
 
 def subsample(sample: Sample, rows: Ints) -> Sample:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hornbeam.arrays import Floats
+from hornbeam.explain.cells import editable, used_features
 from hornbeam.explain.evaluation import NumberScores, Scores, evaluate
 from hornbeam.explain.holdout import HeldOut, Trial, evenly_spaced, stratified_order, subsample
-from hornbeam.explain.language import Phrase
+from hornbeam.language import Phrase
 
 MOST_ROWS = 10_000
 
@@ -61,24 +62,17 @@ def _rises(
     trial: Trial, measure: Phrase, repeats: int, rng: np.random.Generator, output: int
 ) -> Floats:
     """(features, repeats): the rise in mean loss."""
-    model, test = trial.model, trial.test
-    used = np.unique(model.tree.feature[~model.tree.is_leaf]).tolist()
-    store: list[Floats] = [np.zeros(test.n_rows)] * model.tree.n_features
-    for feature in used:
-        store[feature] = test.columns.column(feature).astype(np.float64)
-
-    def loss() -> float:
-        columns = replace(test.columns, store=list(store))
-        return _loss(evaluate(model, replace(test, columns=columns), output), measure)
-
-    intact = loss()
+    model, cells = trial.model, editable(trial.model.tree, trial.test.columns)
+    test = replace(trial.test, columns=cells)
+    intact = _loss(evaluate(model, test, output), measure)
     rises = np.zeros((model.tree.n_features, repeats))
-    for feature in used:
-        original = store[feature]
+    for feature in used_features(model.tree):
+        column = cells.column(feature)
+        original = column.copy()
         for repeat in range(repeats):
-            store[feature] = rng.permutation(original)
-            rises[feature, repeat] = loss() - intact
-        store[feature] = original
+            rng.shuffle(column)
+            rises[feature, repeat] = _loss(evaluate(model, test, output), measure) - intact
+        column[:] = original
     return rises
 
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from hornbeam.explain.language import Phrase, checked_language
 from hornbeam.explain.literals import moment, number, quoted
 from hornbeam.explain.thresholds import counts_in_wholes, short_threshold
+from hornbeam.language import Phrase, checked_language
 from hornbeam.tree.conditions import Condition, Cut, Interval, Levels
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Feature

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hornbeam.arrays import Floats
 from hornbeam.explain.literals import is_midnight, timestamp
 from hornbeam.tree.conditions import Cut
 from hornbeam.tree.schema import Feature
@@ -14,9 +15,14 @@ DAY = 86_400_000_000
 _CLOCK_UNITS = (DAY, 3_600_000_000, 60_000_000, 1_000_000, 1_000, 1)
 
 
+def remembered(tree: Tree, position: int) -> Floats:
+    """The training values that the tree keeps of a column: those beside its thresholds."""
+    return np.ravel(tree.gap[(tree.feature == position) & np.isfinite(tree.threshold)])
+
+
 def counts_in_wholes(tree: Tree, position: int, feature: Feature) -> bool:
     """Whether every value that the tree remembers of a column is a whole number, or a date."""
-    values = tree.gap[(tree.feature == position) & np.isfinite(tree.threshold)].ravel()
+    values = remembered(tree, position)
     if feature.kind == "datetime":
         return all(is_midnight(timestamp(value, feature)) for value in np.unique(values).tolist())
     return bool((values == np.floor(values)).all())
@@ -27,18 +33,41 @@ def short_threshold(cut: Cut, feature: Feature, whole: bool) -> float:
 
     On a column of whole numbers or dates, rounding down changes nothing, so 30.5 becomes 30.
     """
-    width = cut.above - cut.below
-    if feature.kind == "datetime":
-        candidates, near = _round_moments(cut.at, feature), width / 4
-        unit = DAY
-    else:
-        candidates = _round_numbers(cut.at, whole)
-        near, unit = min(width / 4, max(width / 100, abs(cut.at) / 1000)), 1
+    dated = feature.kind == "datetime"
+    candidates = _round_moments(cut.at, feature) if dated else _round_numbers(cut.at, whole)
+    near, unit = _nearness(cut, feature), DAY if dated else 1
     for candidate in candidates:
         same = whole and 0 <= cut.at - candidate < unit
         if cut.below <= candidate < cut.above and (same or abs(candidate - cut.at) <= near):
             return candidate
     return cut.at
+
+
+def beside(cut: Cut, feature: Feature, whole: bool) -> tuple[float, float]:
+    """Round values just under and just over both the true threshold and the printed one."""
+    short = short_threshold(cut, feature, whole)
+    if feature.kind == "datetime":
+        step = float(DAY if whole else 1_000_000)
+    else:
+        step = (
+            1.0 if whole else 10.0 ** math.floor(math.log10(max(_nearness(cut, feature), 1e-300)))
+        )
+    steps = (cut.at - short) // step
+    under, over = short + min(steps, 0) * step, short + (max(steps, 0) + 1) * step
+    if feature.kind == "numeric":
+        under, over = float(f"{under:.15g}"), float(f"{over:.15g}")
+    return (
+        under if cut.below <= under <= cut.at else cut.below,
+        over if cut.at < over <= cut.above else cut.above,
+    )
+
+
+def _nearness(cut: Cut, feature: Feature) -> float:
+    """How far a printed threshold may lie from the true one."""
+    quarter = cut.above / 4 - cut.below / 4
+    if feature.kind == "datetime":
+        return quarter
+    return min(quarter, max(quarter / 25, abs(cut.at) / 1000))
 
 
 def _round_numbers(value: float, whole: bool) -> Iterator[float]:

@@ -1,0 +1,50 @@
+"""A fitted tree in words and tables."""
+
+from typing import TYPE_CHECKING, Any
+
+from hornbeam.data.cells import is_pandas
+from hornbeam.estimators.fitted import FittedTree
+from hornbeam.view.text import to_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Explaining(FittedTree):
+    """`lang="zh"` puts our own words in Chinese."""
+
+    def to_text(
+        self, max_depth: int | None = None, max_lines: int | None = None, lang: str = "en"
+    ) -> str:
+        """The tree, a line per node. Either limit shows only its top."""
+        return to_text(self.model_, max_depth, max_lines, lang)
+
+    def rules(self, lang: str = "en") -> "pd.DataFrame":
+        """A row per leaf: its conditions merged per column, its answer and its training figures."""
+        from hornbeam.explain.rules import rules
+
+        return rules(self.model_, lang)
+
+    def explain(self, X: Any, lang: str = "en") -> "pd.DataFrame":
+        """A row per row of `X`: its leaf, its prediction, the reasons, and `flip`.
+
+        `flip` is the smallest change that alters the decision: a dict from column to new value.
+        """
+        from hornbeam.explain.reasons import reasons
+
+        table = reasons(self.model_, self._columns(X), lang)
+        return table.set_axis(X.index) if is_pandas(X, "DataFrame") else table
+
+    def check(
+        self, X: Any, y: Any = None, sample_weight: Any = None, lang: str = "en"
+    ) -> "pd.DataFrame":
+        """A row per leaf: its share and rate in training and on these rows, and `drifted`.
+
+        Without `y`, only the shares are compared. `attrs["psi"]` is the population stability index.
+        """
+        from hornbeam.explain.drift import drift
+
+        if y is None:
+            return drift(self.model_, self._columns(X), lang=lang)
+        sample = self._sample(X, y, sample_weight)
+        return drift(self.model_, sample.columns, sample.targets, sample.weights, lang)
