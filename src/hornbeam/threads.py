@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,9 +25,50 @@ def thread_count(n_jobs: int | None) -> int:
     return n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
 
 
+class Team:
+    """The calling thread and its helpers. None outlives the `with` block, so `fork` stays safe."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._pool = ThreadPoolExecutor(size - 1) if size > 1 else None
+
+    def __enter__(self) -> "Team":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`work` on every item, with results in order. After an error no new item is begun."""
+        if self._pool is None or len(items) < 2:
+            return [work(item) for item in items]
+        results: list[Any] = [None] * len(items)
+        unclaimed = iter(range(len(items)))
+
+        def claim() -> None:
+            try:
+                for index in unclaimed:
+                    results[index] = work(items[index])
+            finally:
+                list(unclaimed)
+
+        helpers: list[Future[None]] = [
+            self._pool.submit(claim) for _ in range(min(self.size, len(items)) - 1)
+        ]
+        claim()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return results
+
+
 def spread(work: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> list[Result]:
-    """`work` on every item, in order. No thread outlives the call, which keeps `fork` safe."""
-    if n_threads == 1 or len(items) < 2:
-        return [work(item) for item in items]
-    with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, items))
+    """`work` on every item, in order, on a team of its own."""
+    with Team(min(n_threads, len(items))) as team:
+        return team.map(work, items)
+
+
+def slices(length: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` items."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, max(size, 1))]

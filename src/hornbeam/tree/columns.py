@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from hornbeam.arrays import Floats, Ints
 from hornbeam.errors import HornbeamError
+from hornbeam.kernels.cells import Cells, SparseCells, holds_infinity
+from hornbeam.threads import slices, spread, thread_count
 from hornbeam.tree.schema import Feature
 
+_CELLS_PER_CHECK = 1 << 20
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(eq=False)
 class Columns:
     """Build one with `checked_columns`."""
 
@@ -20,6 +25,24 @@ class Columns:
     aligned, in native byte order, with any strides."""
     features: Sequence[Feature]
     n_rows: int
+
+    @property
+    def cells(self) -> Cells | SparseCells:
+        """The table as the kernels read it. Valid while these columns live."""
+        store = self.store
+        if isinstance(store, np.ndarray):
+            row_stride, column_stride = store.strides
+            offsets = _even_offsets(store.shape[1], column_stride)
+            return Cells(store.ctypes.data, offsets, row_stride, store.itemsize == 8)
+        if self.is_sparse:
+            rows = store.tocsr()
+            return SparseCells(
+                rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(float)
+            )
+        if len({values.strides for values in store}) > 1:
+            store = self.store = [np.ascontiguousarray(values) for values in store]
+        addresses = np.array([values.ctypes.data for values in store], np.int64)
+        return Cells(0, addresses, store[0].strides[0], store[0].itemsize == 8)
 
     @property
     def is_sparse(self) -> bool:
@@ -42,12 +65,29 @@ class Columns:
         return Columns(part, self.features, n_rows)
 
 
+@lru_cache(maxsize=16)
+def _even_offsets(n_features: int, stride: int) -> Ints:
+    return np.arange(n_features, dtype=np.int64) * stride
+
+
+def _has_infinity(values: Floats) -> bool:
+    if values.size < _CELLS_PER_CHECK or not values.flags.forc:
+        return bool(np.count_nonzero(np.isinf(values)))
+    flat = values.ravel("K")
+
+    def check(part: slice) -> bool:
+        return holds_infinity(flat[part].ctypes.data, len(flat[part]), flat.itemsize == 8)
+
+    parts = slices(len(flat), _CELLS_PER_CHECK)
+    return any(spread(check, parts, thread_count(None) if len(parts) > 3 else 1))
+
+
 def checked_columns(store: Any, features: Sequence[Feature]) -> Columns:
     """Wrap encoded cells, refusing infinity by column and row."""
     n_rows = len(store[0]) if isinstance(store, list) else store.shape[0]
     columns = Columns(store, features, n_rows)
     parts = store if isinstance(store, list) else [store.data if columns.is_sparse else store]
-    if any(np.isinf(part).any() for part in parts):
+    if any(map(_has_infinity, parts)):
         for position, feature in enumerate(features):
             for row in np.flatnonzero(np.isinf(columns.column(position)))[:1]:
                 raise HornbeamError(

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.tree import routing
 from hornbeam.tree.columns import Columns
@@ -13,6 +15,12 @@ from hornbeam.tree.structure import Tree
 
 TIE = 1e-13
 """Mixed probabilities, or expected costs over the largest cost, this close are equal."""
+
+
+def _with_ties_equal(mixed: Floats) -> Floats:
+    """The order of a sum of fractions must not decide a tie, here or in an export."""
+    most = mixed.max(axis=-1, keepdims=True)
+    return np.where(mixed >= most - TIE, most, mixed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +65,14 @@ class Model:
     @cached_property
     def node_answers(self) -> list[Array]:
         """Per output, the label or number that each node predicts."""
-        return self.answers(self.tree.value)
+        value = self.tree.value
+        return self.answers(_with_ties_equal(value) if self.tree.spreads_missing else value)
 
     def values(self, columns: Columns, n_jobs: int | None = None) -> Floats:
         """(rows, outputs, classes or 1): each row's probabilities or number."""
         if not self.tree.spreads_missing:
             return routing.look_up(self.tree, columns, self.tree.value, n_jobs)
-        mixed = routing.mix(self.tree, columns, n_jobs)
-        # The order of a sum must not decide a tie, here or in an export.
-        most = mixed.max(axis=-1, keepdims=True)
-        return mixed + (most - mixed) * (mixed >= most - TIE)
+        return _with_ties_equal(routing.mix(self.tree, columns))
 
     def predict(self, columns: Columns, n_jobs: int | None = None) -> list[Array]:
         """Per output, each row's label or number."""

@@ -237,7 +237,9 @@ class Tree:
             pile.parent[first] = self.parent[node]
             order += [np.arange(resume, node), np.arange(first, stop)]
             resume = int(self.subtree_end[node])
-        return pile.select(np.concatenate([*order, np.arange(resume, self.node_count)]), pile.parent)
+        return pile.select(
+            np.concatenate([*order, np.arange(resume, self.node_count)]), pile.parent
+        )
 
 
 NODE_ARRAYS = tuple(

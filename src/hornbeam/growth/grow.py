@@ -1,0 +1,80 @@
+"""Grows a tree."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hornbeam.arrays import Ints
+from hornbeam.errors import HornbeamError
+from hornbeam.growth.assembly import Piece, assemble
+from hornbeam.growth.crew import finish_all
+from hornbeam.growth.plan import Plan, Weighting
+from hornbeam.growth.settings import Sample, Settings
+from hornbeam.growth.splits import Split
+from hornbeam.growth.workspace import Workspace
+from hornbeam.threads import Team, thread_count
+from hornbeam.tree.structure import Tree
+
+_CELLS_PER_THREAD = 1 << 15
+
+
+def plan_for(sample: Sample, settings: Settings, rows: Ints | None) -> tuple[Plan, Ints]:
+    """The plan for a tree on these rows, and those of them that have weight."""
+    ids = np.arange(sample.n_rows, dtype=np.uint32) if rows is None else rows.astype(np.uint32)
+    weighting = Weighting()
+    if sample.weights is not None:
+        weights = sample.weights if rows is None else sample.weights[rows]
+        if not weights.all():
+            ids, weights = ids[weights > 0], weights[weights > 0]
+        if len(ids):
+            weighting = Weighting.of(weights, settings)
+    if not len(ids):
+        raise HornbeamError("No row has a weight above zero. Give some rows a positive weight.")
+    features, n_outputs = sample.columns.features, len(sample.targets)
+    return Plan(settings, features, sample.n_classes, n_outputs, len(ids), weighting), ids
+
+
+def _lower_to_observed(tree: Tree, sample: Sample, rows: Ints) -> None:
+    """C4.5 writes a cut as the largest value in the whole table that is not above its midpoint."""
+    numeric = ~tree.is_leaf & ~tree.forced & np.isfinite(tree.threshold)
+    for feature in np.unique(tree.feature[numeric]).tolist():
+        nodes = np.flatnonzero(numeric & (tree.feature == feature))
+        values = np.sort(sample.columns.column(feature)[rows]).astype(np.float64)
+        midpoint, above = tree.threshold[nodes], tree.gap[nodes, 1]
+        # (1.7 + 1.9) / 2 falls just short of 1.8.
+        limit = np.minimum(midpoint + 2 * np.spacing(abs(midpoint)), np.nextafter(above, -np.inf))
+        tree.threshold[nodes] = values[np.searchsorted(values, limit, side="right") - 1]
+
+
+def grow(
+    sample: Sample,
+    settings: Settings,
+    rows: Ints | None = None,
+    progress: Callable[[float], object] | None = None,
+    first: Split | None = None,
+) -> Tree:
+    """The unpruned tree for these rows (rising ids; by default all).
+
+    `progress` hears the share of the work done, from any thread. `first` forces the root's split.
+    """
+    plan, rows = plan_for(sample, settings, rows)
+    worthwhile = len(rows) * plan.n_features // _CELLS_PER_THREAD
+    top, at_rest = Piece(), 0.0
+
+    def finished(n_rows: float) -> None:
+        nonlocal at_rest
+        at_rest += n_rows
+        if progress:
+            progress(min(at_rest / len(rows), 1.0))
+
+    with Team(min(thread_count(settings.n_jobs), worthwhile) if worthwhile > 1 else 1) as team:
+        workspace = Workspace.of_rows(plan, sample, rows, plan.root(), top, team)
+        if first:
+            first.impose(workspace.grown.nodes[:1], workspace.grown.levels)
+            workspace.state["n_listed"] = len(first.level_code)
+        workspace.state["leaves_left"] = settings.max_leaves - 1
+        finish_all([lambda: workspace], Team(1) if plan.best_first else team, finished)
+    tree = assemble(plan, top)
+    if settings.algorithm == "c45":
+        _lower_to_observed(tree, sample, rows)
+    return tree

@@ -1,0 +1,98 @@
+"""Builds the sorted lists that a workspace starts from."""
+
+import numpy as np
+
+from hornbeam.arrays import Array, Floats, Ints
+from hornbeam.errors import HornbeamError
+from hornbeam.growth.plan import Plan
+from hornbeam.growth.settings import Sample
+from hornbeam.kernels.cells import gather
+from hornbeam.kernels.frontier import join_lists
+from hornbeam.kernels.lists import Lists
+from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER
+from hornbeam.kernels.sorting import pack, unpack
+from hornbeam.threads import Team, slices
+from hornbeam.tree.structure import offsets
+
+MOST_CELLS = 2**31 - 1
+_CELLS_PER_TASK = 1 << 16
+_BY_POSITION = np.empty(0, np.int64)
+
+
+def sort_cells(features: Array, values: Floats, entries: Array, rows: Ints = _BY_POSITION) -> None:
+    """Fill these features' spans of `entries` with their sorted lists. See `unpack` for `rows`."""
+    pack(features, values, entries)
+    starts, stops = features["start"].tolist(), features["stop"].tolist()
+    longest = max(stop - start for start, stop in zip(starts, stops, strict=True))
+    if longest * len(starts) == stops[-1] - starts[0]:
+        entries[starts[0] : stops[-1]].reshape(len(starts), longest).sort()
+    else:
+        for start, stop in zip(starts, stops, strict=True):
+            entries[start:stop].sort()
+    unpack(features, values, entries, rows, np.empty(longest))
+
+
+def sorted_lists(plan: Plan, sample: Sample, rows: Ints, team: Team) -> tuple[Lists, int]:
+    """The table of a workspace for these rows, and the number of entries at its root."""
+    if plan.criterion == ABSOLUTE_ERROR:  # Children keep this order, so no node has to sort.
+        rows = rows[np.argsort(sample.targets[0, rows], kind="stable")]
+    features = plan.features.copy()
+    build = _sparse_lists if sample.columns.is_sparse else _dense_lists
+    values, entries = build(plan, sample, rows, features, team)
+    members = np.empty((2, len(rows)), MEMBER)
+    n_entries = join_lists(features, values, entries[0], members[0], not plan.multiway)
+    targets, weights = (
+        sample.targets.take(rows, 1),
+        plan.weights_of(sample.weights, rows, len(rows)),
+    )
+    return Lists(features, values, targets, weights, members, entries), n_entries
+
+
+def _lay_out(features: Array, starts: Ints) -> Array:
+    """Give each feature its span, and make room for the entries."""
+    if starts[-1] > MOST_CELLS:
+        raise HornbeamError(
+            f"These settings sort the whole table, which has more than {MOST_CELLS:,} cells. "
+            "Use fewer rows or columns."
+        )
+    features["start"], features["stop"] = starts[:-1], starts[1:]
+    return np.empty((2, starts[-1]), np.int64)
+
+
+def _dense_lists(
+    plan: Plan, sample: Sample, rows: Ints, features: Array, team: Team
+) -> tuple[Floats, Array]:
+    n_rows, cells, ids = len(rows), sample.columns.cells, rows.astype(np.uint32, copy=False)
+    entries = _lay_out(features, np.arange(plan.n_features + 1) * n_rows)
+    table = np.empty((plan.n_features, n_rows))
+    values = table.ravel()
+
+    def build(part: slice) -> None:
+        gather(cells, ids, part.start, table[part])
+        sort_cells(features[part], values, entries[0])
+
+    # Neighbouring columns share cache lines, so a task takes several unless the rows are many.
+    per_task = max(_CELLS_PER_TASK // n_rows, min(32, (1 << 22) // n_rows), 1)
+    team.map(build, slices(plan.n_features, min(per_task, -(-plan.n_features // team.size))))
+    return values, entries
+
+
+def _sparse_lists(
+    plan: Plan, sample: Sample, rows: Ints, features: Array, team: Team
+) -> tuple[Floats, Array]:
+    """Zeros stay implicit, except where a category or a multiway learner needs every row listed."""
+    table = sample.columns.store.tocsr()[rows].tocsc()
+    table.eliminate_zeros()
+    owners = np.split(table.indices, table.indptr[1:-1])
+    cells = np.split(table.data, table.indptr[1:-1])
+    for j in np.flatnonzero(plan.multiway | (features["n_levels"] > 0)):
+        column = np.zeros(len(rows))
+        column[owners[j]] = cells[j]
+        owners[j], cells[j] = np.arange(len(rows)), column
+    entries = _lay_out(features, offsets(np.array([len(column) for column in cells])))
+    values, owner = np.concatenate(cells, dtype=float), np.concatenate(owners, dtype=np.int64)
+    team.map(
+        lambda part: sort_cells(features[part], values, entries[0], owner),
+        slices(plan.n_features, 256),
+    )
+    return values, entries

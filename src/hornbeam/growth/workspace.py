@@ -1,0 +1,129 @@
+"""A subtree growing from sorted lists, with all the memory that its kernel needs."""
+
+from typing import Any
+
+import numpy as np
+
+from hornbeam.arrays import Array, Ints
+from hornbeam.growth.assembly import Piece
+from hornbeam.growth.plan import Plan, new_level_table
+from hornbeam.growth.settings import UNLIMITED, Sample
+from hornbeam.growth.sorted_lists import sorted_lists
+from hornbeam.kernels.examination import Binary
+from hornbeam.kernels.frontier import Grown, advance
+from hornbeam.kernels.lists import Lists
+from hornbeam.kernels.records import MEMBER, NODE, SPLIT, STATE, Record
+from hornbeam.kernels.routing import LevelTable
+from hornbeam.threads import Team
+
+_START = np.zeros(1, STATE)
+_START["n_nodes"], _START["n_waiting"] = 1, 1
+_START["leaves_left"], _START["rival_priority"] = UNLIMITED, -np.inf
+
+
+def _longer(array: Array, need: int, axis: int = 0) -> Array:
+    """The array itself if it is long enough; else a copy with room to spare."""
+    if need <= array.shape[axis]:
+        return array
+    shape = list(array.shape)
+    shape[axis] = 2 * need
+    longer = np.zeros(shape, array.dtype)
+    longer[tuple(map(slice, array.shape))] = array
+    return longer
+
+
+class Workspace:
+    """Grows the subtree under one node. Its `piece` stands in for that node once it is done."""
+
+    def __init__(self, plan: Plan, root: Array, lists: Lists, n_entries: int, piece: Piece) -> None:
+        n_rows, n_features = lists.members.shape[1], plan.n_features
+        self.plan, self.lists, self.piece = plan, lists, piece
+        self.measure, self.rows = plan.new_measure(n_rows), plan.new_rows(n_rows)
+        self.groups = plan.new_groups(n_rows)
+        style: Any = Binary
+        if plan.multiway:
+            from hornbeam.kernels.multiway import Multiway
+
+            style = Multiway
+        self.style = style(
+            np.zeros(n_features, SPLIT),
+            np.empty(n_features, np.int64),
+            np.empty((n_features, 2), np.int64),
+        )
+        room = min(2 * n_rows, 1024)
+        self.state = _START.copy()[0]
+        self.state["row_top"], self.state["entry_top"] = n_rows, lists.entries.shape[1]
+        self.grown = Grown(
+            self.state,
+            np.zeros(room, NODE),
+            np.zeros((room, plan.summary_width)),
+            new_level_table(4 * len(self.groups.chosen.code)),
+            np.zeros(room, np.int64),
+            np.empty(n_rows, np.int64),
+        )
+        self.grown.nodes[:1] = root
+        node = self.root
+        node["n_rows"], node["n_entries"] = n_rows, n_entries
+        node["side"] = node["row_start"] = node["entry_start"] = 0
+
+    @classmethod
+    def of_rows(
+        cls, plan: Plan, sample: Sample, rows: Ints, root: Array, piece: Piece, team: Team
+    ) -> "Workspace":
+        return cls(plan, root, *sorted_lists(plan, sample, rows, team), piece)
+
+    @property
+    def root(self) -> Record:
+        return self.grown.nodes[0]
+
+    @property
+    def next_node(self) -> Record | None:
+        return self.grown.nodes[self.grown.waiting[0]] if self.state["n_waiting"] else None
+
+    def step(self, work: int) -> float:
+        """Grow for about `work` cells. Gives the number of rows that came to rest in leaves."""
+        state = self.state
+        state["work"], state["finished_rows"] = work, 0
+        advance(self.style, self.measure, self.rows, self.groups, self.lists, self.grown)
+        if state["n_waiting"]:
+            self._make_room()
+        else:
+            grown, n_nodes = self.grown, state["n_nodes"]
+            levels = LevelTable(*(array[: state["n_listed"]] for array in grown.levels))
+            self.piece.fill(grown.nodes[:n_nodes], grown.summaries[:n_nodes], levels)
+        return float(state["finished_rows"])
+
+    def _make_room(self) -> None:
+        state, grown, lists = self.state, self.grown, self.lists
+        self.grown = grown._replace(
+            nodes=_longer(grown.nodes, state["need_nodes"]),
+            summaries=_longer(grown.summaries, state["need_nodes"]),
+            waiting=_longer(grown.waiting, state["need_nodes"]),
+            levels=LevelTable(*(_longer(array, state["need_listed"]) for array in grown.levels)),
+        )
+        self.lists = lists._replace(
+            members=_longer(lists.members, state["need_rows"], axis=1),
+            entries=_longer(lists.entries, state["need_entries"], axis=1),
+        )
+
+    def give_away(self, least_entries: int) -> "Workspace | None":
+        """Move the largest waiting node, if it is worth a thread and not the last, to a new workspace."""
+        nodes, lists = self.grown.nodes, self.lists
+        waiting = self.grown.waiting[: self.state["n_waiting"]]
+        sizes = np.where(nodes["examined"][waiting], 0, nodes["n_entries"][waiting])
+        if len(waiting) < 2 or sizes.max() < least_entries:
+            return None
+        index = int(waiting[sizes.argmax()])
+        node = nodes[index]
+        side, n_rows, n_entries = node["side"], node["n_rows"], node["n_entries"]
+        members = np.empty((2, n_rows), MEMBER)
+        members[0] = lists.members[side, node["row_start"] :][:n_rows]
+        entries = np.empty((2, members[0]["n_entries"].sum()), np.int64)
+        entries[0, :n_entries] = lists.entries[side, node["entry_start"] :][:n_entries]
+        # Depth first, a node's priority is its index, and a falling list is a heap.
+        waiting[:-1] = np.sort(waiting[waiting != index])[::-1]
+        self.state["n_waiting"] -= 1
+        moved = lists._replace(members=members, entries=entries)
+        return Workspace(
+            self.plan, nodes[index : index + 1], moved, n_entries, self.piece.under(index)
+        )

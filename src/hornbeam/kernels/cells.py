@@ -1,0 +1,99 @@
+"""Reads the user's table where it lies.
+
+Cells are found by address, so one compiled kernel serves every layout: C or Fortran order, strided
+or read-only, a matrix or a frame's separate columns, float32 or float64.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import generic, helper, kernel, variant
+
+
+class Cells(NamedTuple):
+    """A cell lies at `base + offsets[feature] + row * stride`. The caller keeps it alive."""
+
+    base: int
+    offsets: Array
+    stride: int
+    double: bool
+
+
+class SparseCells(NamedTuple):
+    """Compressed rows, with rising columns in each."""
+
+    starts: Array
+    features: Array
+    values: Array
+
+
+def _loader(stored: Any) -> Any:
+    @intrinsic  # type: ignore[untyped-decorator]
+    def load(_: Any, address: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            pointer = builder.inttoptr(args[0], stored.as_pointer())
+            value = builder.load(pointer, typ=stored)
+            return value if stored == ir.DoubleType() else builder.fpext(value, ir.DoubleType())
+
+        return types.float64(types.int64), emit
+
+    return load
+
+
+_load_single, _load_double = _loader(ir.FloatType()), _loader(ir.DoubleType())
+
+
+@helper
+def count_below(rising: Array, item: float) -> int:
+    """How many of the sorted items are less than `item`."""
+    low, high = 0, len(rising)
+    while low < high:
+        middle = (low + high) >> 1
+        if rising[middle] < item:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@generic
+def cell(cells: Any, feature: Any, row: Any) -> Any:
+    address = cells.base + cells.offsets[np.uint32(feature)] + row * cells.stride
+    return _load_double(address) if cells.double else _load_single(address)
+
+
+@variant(cell, SparseCells)
+def _sparse_cell(cells: Any, feature: Any, row: Any) -> Any:
+    start, stop = cells.starts[row], cells.starts[row + 1]
+    at = start + count_below(cells.features[start:stop], feature)
+    return cells.values[at] if at < stop and cells.features[at] == feature else 0.0
+
+
+@kernel
+def gather(cells: Cells, rows: Array, first_feature: int, out: Array) -> None:
+    """Copy these rows of `len(out)` consecutive features, a feature to each row of `out`."""
+    # Blocks of rows stay in the cache from one feature to the next.
+    for start in range(0, len(rows), 128):
+        block = rows[start : start + 128]
+        for j in range(len(out)):
+            copies = out[j, start : start + 128]
+            for i in range(len(block)):
+                copies[i] = cell(cells, first_feature + j, block[i])
+
+
+@kernel
+def holds_infinity(address: int, count: int, double: bool) -> bool:
+    """Whether any of `count` adjacent cells is infinite."""
+    found = 0
+    if double:
+        for i in range(count):
+            found |= abs(_load_double(address + 8 * i)) == np.inf
+    else:
+        for i in range(count):
+            found |= abs(np.float32(_load_single(address + 4 * i))) == np.float32(np.inf)
+    return found != 0

@@ -1,0 +1,87 @@
+"""The one place that configures Numba: options, the disk cache and dispatch by type."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event, types
+from numba.extending import overload
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without the runtime, kernels cannot allocate, and so count no references in their loops.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True}
+
+# Numba checks only a kernel's own file, so an edit to a helper would leave its callers stale.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
+
+
+def kernel(function: Function) -> Function:
+    """Compile, on first use, a function that Python calls. It releases the GIL."""
+    function.__qualname__ += f"_{_DIGEST}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels and other helpers call."""
+    compiled = numba.njit(**_INNER)(function)
+    template_for = compiled.get_call_template
+    # Numba would compile the function again for each constant that a caller passes.
+    compiled.get_call_template = lambda args, kws: template_for(
+        tuple(map(types.unliteral, args)), kws
+    )
+    return cast(Function, compiled)
+
+
+_VARIANTS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
+
+
+def generic(default: Function) -> Function:
+    """A helper chosen at compile time by the named-tuple class of its first argument.
+
+    Only the variant in use is compiled, so a classifier never waits for regression's code.
+    """
+    variants = _VARIANTS[default] = {}
+
+    @overload(default, strict=False, jit_options=_INNER)  # type: ignore[untyped-decorator]
+    def choose(*args: Any) -> Callable[..., Any]:
+        return variants.get(args[0].instance_class, default)
+
+    return default
+
+
+def variant(of: Callable[..., Any], *classes: type) -> Callable[[Function], Function]:
+    """Register the body that a `generic` helper has for these classes."""
+
+    def register(function: Function) -> Function:
+        _VARIANTS[of].update(dict.fromkeys(classes, function))
+        return function
+
+    return register
+
+
+class _Announcer(event.Listener):
+    def __init__(self, callback: Callable[[], object]) -> None:
+        self.pending = [callback]
+
+    def on_start(self, _: object) -> None:
+        while self.pending:
+            self.pending.pop()()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@contextmanager
+def announcing(callback: Callable[[], object]) -> Iterator[None]:
+    """Call back, once, if a kernel has to be compiled within the block."""
+    with event.install_listener("numba:compile", _Announcer(callback)):
+        yield

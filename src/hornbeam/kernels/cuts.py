@@ -1,0 +1,135 @@
+"""Tries every threshold along a sorted run of entries."""
+
+from typing import Any
+
+import numpy as np
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import generic, helper
+from hornbeam.kernels.impurity import (
+    can_stand_alone,
+    combine,
+    cost,
+    cost_of_terms,
+    term,
+    value_of,
+)
+from hornbeam.kernels.records import ENTROPY, LOW_HALF, POISSON, ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.sorting import value_at
+from hornbeam.kernels.targets import LEFT, LEFT_TERMS, RIGHT, RIGHT_TERMS, TOTAL, TRIAL, Rows
+from hornbeam.kernels.verdicts import offer
+
+
+@helper
+def offer_side(
+    measure: Any, sums: Array, left: Array, best: Record, gap: tuple[float, float]
+) -> tuple[bool, float]:
+    """Offer the split with these rows on its left. Gives whether it was kept, and its gain."""
+    search, right = measure.search, sums[RIGHT]
+    combine(right, sums[TOTAL], -1.0, left, search.width)
+    gain = search.cost - cost(measure, left) - cost(measure, right)
+    if not (can_stand_alone(measure, left) and can_stand_alone(measure, right)):
+        return False, gain
+    values = (value_of(measure, left), value_of(measure, right)) if search.direction else (0.0, 0.0)
+    return offer(search, best, gain, (left[ROWS], left[WEIGHT]), values, gap), gain
+
+
+@helper
+def gap_after(entries: Array, values: Array, i: int, beyond: float) -> tuple[float, float]:
+    """The values on either side of a cut after entry i. There is a cut only if they rise."""
+    above = value_at(values, entries[i + 1]) if i + 1 < len(entries) else beyond
+    return value_at(values, entries[i]), above
+
+
+@helper
+def _two_class_entropy(measure: Any, weight: float, second: float) -> float:
+    return term(measure, weight) - term(measure, second) - term(measure, weight - second)
+
+
+@helper
+def _scan_signal(
+    measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
+) -> None:
+    """The scan for two classes or one numeric target, with its sums in registers."""
+    search, criterion, before = measure.search, measure.rules.criterion, rows.sums[LEFT]
+    weights, signals = rows.weight, rows.signal
+    whole, least, mean = search.weight, search.least_weight, search.signal / search.weight
+    left, signal = before[WEIGHT], before[search.width - 1]
+    bar = (best.gain - search.tolerance) * search.spread / whole
+    for i in range(len(entries)):
+        row = entries[i] & LOW_HALF
+        left += weights[row]
+        signal += signals[row]
+        excess, right = signal - left * mean, max(whole - left, least)
+        # A ceiling on the gain, cross-multiplied: most cuts end here, without a division or a log.
+        if excess * excess < bar * left * right:
+            continue
+        gap = gap_after(entries, values, i, beyond)
+        if not gap[0] < gap[1]:
+            continue
+        n_rows, rest = before[ROWS] + i + 1, search.signal - signal
+        if criterion == POISSON:
+            trial = rows.sums[TRIAL]
+            trial[ROWS], trial[WEIGHT], trial[SLOTS] = n_rows, left, signal
+            offer_side(measure, rows.sums, trial, best, gap)
+        else:
+            if criterion == ENTROPY:
+                gain = search.cost - _two_class_entropy(measure, left, signal)
+                gain -= _two_class_entropy(measure, right, rest)
+            else:
+                gain = excess * excess * whole / (left * right * search.spread)
+            sides = (search.centre + signal / left, search.centre + rest / right)
+            offer(search, best, gain, (n_rows, left), sides, gap)
+        bar = (best.gain - search.tolerance) * search.spread / whole
+
+
+@helper
+def _scan_slots(
+    measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
+) -> None:
+    """The scan for many classes or outputs. A row changes one term of each side, per output."""
+    search, sums = measure.search, rows.sums
+    total, left = sums[TOTAL], sums[TRIAL]
+    left_term, right_term = sums[LEFT_TERMS], sums[RIGHT_TERMS]
+    left_terms = right_terms = 0.0
+    for k in range(SLOTS, search.width):
+        left[k] = sums[LEFT, k]
+        left_term[k], right_term[k] = term(measure, left[k]), term(measure, total[k] - left[k])
+        left_terms += left_term[k]
+        right_terms += right_term[k]
+    weight, whole = sums[LEFT, WEIGHT], search.weight
+    # The running sums drift, so they only pick the cuts to work out afresh.
+    slack = np.inf if measure.rules.criterion == POISSON else 16 * search.tolerance * whole
+    for i in range(len(entries)):
+        row = entries[i] & LOW_HALF
+        weight += rows.weight[row]
+        for output in range(len(rows.slot)):
+            k = rows.slot[output, row]
+            amount = left[k] + rows.amount[output, row]
+            now_left, now_right = term(measure, amount), term(measure, total[k] - amount)
+            left_terms += now_left - left_term[k]
+            right_terms += now_right - right_term[k]
+            left[k], left_term[k], right_term[k] = amount, now_left, now_right
+        if i + 1 < len(entries) and (entries[i] ^ entries[i + 1]) >> 32 == 0:
+            continue
+        gain = search.cost - cost_of_terms(measure, left_terms, weight)
+        gain -= cost_of_terms(measure, right_terms, whole - weight)
+        if not (best.gain - gain) * (whole - weight) > slack:
+            gap = gap_after(entries, values, i, beyond)
+            if gap[0] < gap[1]:
+                left[ROWS], left[WEIGHT] = sums[LEFT, ROWS] + i + 1, weight
+                offer_side(measure, sums, left, best, gap)
+
+
+@generic
+def scan(
+    measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
+) -> None:
+    """Offer the cut after each entry, with the rows of `sums[LEFT]` also on its left.
+
+    `beyond` is the next value after the run: infinity if only blanks follow, NaN for no cut there.
+    """
+    if measure.search.single:
+        _scan_signal(measure, rows, entries, values, beyond, best)
+    else:
+        _scan_slots(measure, rows, entries, values, beyond, best)

@@ -1,0 +1,143 @@
+"""Impurity, as a function of a statistics vector.
+
+A set's cost is its weight times its impurity, less a term that adds up over rows and so cancels
+from every gain: the weight for Gini, the loss about a fixed centre for numeric targets.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import generic, helper, variant
+from hornbeam.kernels.records import ENTROPY, POISSON, ROWS, SLOTS, WEIGHT, Record
+
+
+class Classes(NamedTuple):
+    """Gini and entropy. `table[n]` is n·log2(n)."""
+
+    rules: Record
+    search: Record
+    table: Array
+
+
+class Numbers(NamedTuple):
+    """Squared error and Poisson deviance. `table[slot]` is that output's centre."""
+
+    rules: Record
+    search: Record
+    table: Array
+
+
+@helper
+def term(measure: Any, amount: float) -> float:
+    """One slot's part in the cost."""
+    if measure.rules.criterion != ENTROPY:
+        return amount * amount
+    if amount <= 0:
+        return 0.0
+    if amount < len(measure.table) and int(amount) == amount:
+        return measure.table[int(amount)]  # type: ignore[no-any-return]
+    return amount * math.log2(amount)
+
+
+@helper
+def cost_of_terms(measure: Any, terms: float, weight: float) -> float:
+    if weight <= measure.search.least_weight:
+        return 0.0
+    if measure.rules.criterion == ENTROPY:
+        return measure.rules.n_outputs * term(measure, weight) - terms  # type: ignore[no-any-return]
+    return -terms / weight
+
+
+@helper
+def sum_of_terms(measure: Any, stats: Array) -> float:
+    terms, slots = 0.0, stats[SLOTS : measure.search.width]
+    for k in range(len(slots)):
+        terms += term(measure, slots[k])
+    return terms
+
+
+@generic
+def cost(measure: Any, stats: Array) -> float:
+    return cost_of_terms(measure, sum_of_terms(measure, stats), stats[WEIGHT])
+
+
+@helper
+def deviance(excess: float, centre: float) -> float:
+    """Half the Poisson deviance of `centre + excess` from `centre`."""
+    ratio = excess / centre
+    if abs(ratio) < 1e-3:  # The closed form would cancel.
+        return excess * ratio * (1 / 2 - ratio * (1 / 6 - ratio * (1 / 12 - ratio / 20)))
+    return centre * ((1 + ratio) * math.log1p(ratio) - ratio) if ratio > -1 else centre
+
+
+@variant(cost, Numbers)
+def _numeric_cost(measure: Any, stats: Array) -> float:
+    weight = stats[WEIGHT]
+    if measure.rules.criterion != POISSON or weight <= measure.search.least_weight:
+        return cost_of_terms(measure, sum_of_terms(measure, stats), weight)
+    saved = 0.0
+    for k in range(SLOTS, measure.search.width):
+        if measure.table[k] > 0:
+            saved += weight * deviance(stats[k] / weight, measure.table[k])
+    return -saved
+
+
+@generic
+def can_stand_alone(measure: Any, stats: Array) -> bool:
+    """Whether the criterion is defined for a leaf of these rows."""
+    return True
+
+
+@variant(can_stand_alone, Numbers)
+def _has_positive_rate(measure: Any, stats: Array) -> bool:
+    if measure.rules.criterion == POISSON:
+        for k in range(SLOTS, measure.search.width):
+            expected = stats[WEIGHT] * measure.table[k]
+            if expected > 0 and expected + stats[k] <= 1e-10 * expected:
+                return False
+    return True
+
+
+@generic
+def value_of(measure: Any, stats: Array) -> float:
+    """What a monotone constraint binds: the number predicted, or the second class's share."""
+    search = measure.search
+    return search.centre + stats[search.width - 1] / stats[WEIGHT]  # type: ignore[no-any-return]
+
+
+@helper
+def combine(out: Array, first: Array, sign: float, second: Array, width: int) -> None:
+    """out = first + sign · second."""
+    for k in range(width):
+        out[k] = first[k] + sign * second[k]
+
+
+@helper
+def clear(stats: Array, width: int) -> None:
+    for k in range(width):
+        stats[k] = 0.0
+
+
+@helper
+def information(weight: float, whole: float) -> float:
+    """One branch's part in a split's intrinsic value, times the node's weight."""
+    return -weight * math.log2(weight / whole) if weight > 0 else 0.0
+
+
+@helper
+def aim(measure: Any, total: Array) -> None:
+    """Set the search to part the rows that `total` describes."""
+    search, rules = measure.search, measure.rules
+    search.n_rows, search.weight = total[ROWS], total[WEIGHT]
+    search.signal, search.cost = total[search.width - 1], cost(measure, total)
+    search.fewest, search.most = rules.min_rows_leaf, search.n_rows - rules.min_rows_leaf
+    search.lightest = rules.min_weight_leaf - search.least_weight
+    search.heaviest = search.weight - search.lightest
+    if rules.criterion == ENTROPY:  # A divergence in nats is at most the chi-squared statistic.
+        share = search.signal / search.weight
+        search.spread = share * (1 - share) * math.log(2)
+    elif rules.criterion == POISSON:
+        search.spread = search.centre + search.signal / search.weight
+    else:
+        search.spread = 1 / (search.width - SLOTS)

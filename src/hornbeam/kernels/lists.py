@@ -1,0 +1,163 @@
+"""Finds a feature's best binary split from its sorted list at a node."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import helper
+from hornbeam.kernels.cuts import offer_side, scan
+from hornbeam.kernels.impurity import clear, combine
+from hornbeam.kernels.records import NONE, ROWS, Record
+from hornbeam.kernels.sorting import value_at
+from hornbeam.kernels.subsets import Groups
+from hornbeam.kernels.targets import BLANK, KNOWN, LEFT, TOTAL, Rows, tally
+from hornbeam.kernels.verdicts import uniform
+
+
+class Lists(NamedTuple):
+    """A workspace's table. A node's entries are its features' sorted lists, one after another.
+
+    A list may omit the rows that hold its feature's `implicit` value, and a feature that has
+    become constant has no list. Children are written to the other side of `members` and
+    `entries`, with their rows numbered afresh, so a node's data is always compact.
+    """
+
+    features: Array
+    values: Array
+    targets: Array
+    weights: Array
+    members: Array
+    entries: Array
+
+
+@helper
+def next_list(
+    features: Array, entries: Array, start: int, feature: int, n_rows: int
+) -> tuple[int, int]:
+    """The feature, from `feature` on, whose list begins at `start`, and where that list stops."""
+    position, leap = entries[start] >> 32, 1
+    while features[feature].stop <= position:
+        far = feature + 2 * leap < len(features) and features[feature + 2 * leap].start <= position
+        leap = 2 * leap if far else 1
+        feature += leap
+    if features[feature].complete:
+        return feature, start + n_rows
+    low, high = start + 1, min(start + n_rows, len(entries))
+    while low < high:
+        middle = (low + high) >> 1
+        if entries[middle] >> 32 < features[feature].stop:
+            low = middle + 1
+        else:
+            high = middle
+    return feature, low
+
+
+@helper
+def is_constant(entries: Array, n_rows: int) -> bool:
+    return len(entries) == n_rows and (entries[0] ^ entries[n_rows - 1]) >> 32 == 0
+
+
+@helper
+def count_up_to(entries: Array, values: Array, limit: float) -> int:
+    """How many entries have a value of at most `limit`. Blanks, which come last, do not."""
+    low, high = 0, len(entries)
+    if high == 0 or value_at(values, entries[high - 1]) <= limit:
+        return high
+    while low < high:
+        middle = (low + high) >> 1
+        if value_at(values, entries[middle]) <= limit:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@helper
+def blank_sides(search: Record, sums: Array, attempt: int) -> float:
+    """Start a pass with blanks on the right (attempt 0) or left. Gives the pass's `beyond`."""
+    clear(sums[LEFT], search.width)
+    if sums[BLANK, ROWS] == 0:
+        search.missing_branch = NONE
+        return np.nan
+    search.missing_branch = 1 - attempt
+    combine(sums[LEFT], sums[LEFT], 1.0 * attempt, sums[BLANK], search.width)
+    return np.nan if attempt else np.inf
+
+
+@helper
+def _all_but(search: Record, rows: Rows, upper: Array, attempt: int) -> None:
+    """Put on the left every row but these entries and, in attempt 0, the blanks."""
+    sums = rows.sums
+    tally(search, rows, upper, sums[KNOWN])
+    combine(sums[LEFT], sums[TOTAL], -1.0, sums[KNOWN], search.width)
+    combine(sums[LEFT], sums[LEFT], attempt - 1.0, sums[BLANK], search.width)
+
+
+@helper
+def best_cut(
+    measure: Any, rows: Rows, known: Array, values: Array, implicit: float, best: Record
+) -> None:
+    """Try every threshold. `implicit` is the value of the rows not listed, or NaN for none."""
+    search, sums = measure.search, rows.sums
+    n_lower = len(known) if np.isnan(implicit) else count_up_to(known, values, implicit)
+    for attempt in range(2 if sums[BLANK, ROWS] else 1):
+        last = blank_sides(search, sums, attempt)
+        run, beyond = known[:n_lower], last if np.isnan(implicit) else implicit
+        for part in range(1 if np.isnan(implicit) else 2):
+            if part:
+                run, beyond = known[n_lower:], last
+                _all_but(search, rows, run, attempt)
+                above = value_at(values, run[0]) if len(run) else last
+                if implicit < above:
+                    offer_side(measure, sums, sums[LEFT], best, (implicit, above))
+            if len(run) and not (np.isnan(beyond) and is_constant(run, len(run))):
+                scan(measure, rows, run, values, beyond, best)
+
+
+@helper
+def draw_cut(
+    measure: Any, rows: Rows, known: Array, values: Array, implicit: float, best: Record, seed: int
+) -> None:
+    """Try one threshold, drawn evenly from the range of the values, and one side for blanks."""
+    search, sums = measure.search, rows.sums
+    low = high = implicit
+    if len(known):
+        low = np.fmin(low, value_at(values, known[0]))
+        high = np.fmax(high, value_at(values, known[len(known) - 1]))
+    share = uniform(seed, 0)
+    threshold = max(low * (1 - share) + high * share, low)
+    threshold = threshold if threshold < high else low
+    attempt = int(low < high and uniform(seed, 1) < 0.5)
+    n_left, below, above = count_up_to(known, values, threshold), np.nan, np.nan
+    last = blank_sides(search, sums, attempt)
+    if n_left:
+        below = value_at(values, known[n_left - 1])
+    if n_left < len(known):
+        above = value_at(values, known[n_left])
+    if implicit > threshold:
+        above = np.fmin(above, implicit)
+        tally(search, rows, known[:n_left], sums[KNOWN])
+        combine(sums[LEFT], sums[LEFT], 1.0, sums[KNOWN], search.width)
+    else:
+        below = np.fmax(below, implicit)
+        _all_but(search, rows, known[n_left:], attempt)
+    gap = (below, above if low < high else last)
+    if gap[0] < gap[1] and offer_side(measure, sums, sums[LEFT], best, gap)[0] and low < high:
+        best.threshold = threshold
+
+
+@helper
+def group_levels(
+    search: Record, rows: Rows, known: Array, values: Array, groups: Groups, feature: Record
+) -> int:
+    """Tally each level that is present, and then the blanks. Gives the number of levels."""
+    n_levels = 0
+    while len(known):
+        code = value_at(values, known[0])
+        count = count_up_to(known, values, code)
+        tally(search, rows, known[:count], groups.stats[n_levels])
+        groups.chosen.code[feature.level_start + n_levels] = code
+        known, n_levels = known[count:], n_levels + 1
+    combine(groups.stats[n_levels], rows.sums[BLANK], 0.0, rows.sums[BLANK], search.width)
+    return n_levels

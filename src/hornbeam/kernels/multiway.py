@@ -1,0 +1,147 @@
+"""ID3 and C4.5: a branch per category, and splits judged on the rows whose value is known."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import helper, variant
+from hornbeam.kernels.cuts import scan
+from hornbeam.kernels.division import copy_entries, copy_to_two, spreads_blanks
+from hornbeam.kernels.examination import least_gain, search_feature
+from hornbeam.kernels.impurity import aim, clear, combine, cost, information
+from hornbeam.kernels.lists import group_levels
+from hornbeam.kernels.records import LOW_HALF, NONE, ROWS, WEIGHT, Record
+from hornbeam.kernels.subsets import Groups
+from hornbeam.kernels.targets import BLANK, KNOWN, LEFT, TOTAL, Rows
+from hornbeam.kernels.verdicts import C45_ROUNDING, beats, binary_information
+
+
+class Multiway(NamedTuple):
+    """The arrays of `Binary`."""
+
+    splits: Array
+    listed: Array
+    spans: Array
+
+
+@helper
+def _limit_cuts(measure: Any, weights: Array, members: Array, known: Array) -> int:
+    """Confine the search to cuts with enough on both sides, in fractional rows. Counts them."""
+    search, rules = measure.search, measure.rules
+    least_weight, least_rows = search.lightest, rules.min_rows_leaf - 1e-9
+    if rules.c45:
+        tenth = 0.1 * search.weight / rules.max_classes
+        least_weight = max(rules.min_cases, min(tenth, 25.0)) - C45_ROUNDING
+    rest_rows, n_rows, weight, n_cuts = 0.0, 0.0, 0.0, 0
+    for i in range(len(known)):
+        rest_rows += members[known[i] & LOW_HALF].share
+    for i in range(len(known) - 1):
+        n_rows += members[known[i] & LOW_HALF].share
+        weight += weights[known[i] & LOW_HALF]
+        if (
+            (known[i] ^ known[i + 1]) >> 32
+            and min(weight, search.weight - weight) >= least_weight
+            and min(n_rows, rest_rows - n_rows) >= least_rows
+        ):
+            search.fewest = search.fewest if n_cuts else i + 1
+            search.most, n_cuts = i + 1, n_cuts + 1
+    return n_cuts
+
+
+@helper
+def _branch_per_level(
+    measure: Any, groups: Groups, feature: Record, n_present: int, whole: float, best: Record
+) -> None:
+    search, rules = measure.search, measure.rules
+    gain, spread, n_sizeable = search.cost, 0.0, 0
+    for g in range(n_present):
+        stats = groups.stats[g]
+        if stats[ROWS] < rules.min_rows_leaf or stats[WEIGHT] < search.lightest:
+            return
+        n_sizeable += not rules.c45 or stats[WEIGHT] >= rules.min_cases - C45_ROUNDING
+        gain -= cost(measure, stats)
+        spread += information(stats[WEIGHT], whole)
+    if n_sizeable >= 2 and beats(search, gain, best.gain):
+        best.gain, best.information, best.found = gain, spread, True
+        best.threshold = best.below = best.above = np.nan
+        best.n_listed = feature.n_levels
+        for code in range(feature.n_levels):
+            groups.chosen.code[feature.level_start + code] = code
+            groups.chosen.branch[feature.level_start + code] = code
+
+
+@variant(search_feature, Multiway)
+def _search_known_rows(
+    style: Any,
+    measure: Any,
+    rows: Rows,
+    groups: Groups,
+    feature: Record,
+    known: Array,
+    values: Array,
+    members: Array,
+    best: Record,
+    seed: int,
+) -> None:
+    search, rules, sums = measure.search, measure.rules, rows.sums
+    whole = sums[TOTAL, WEIGHT]
+    combine(sums[KNOWN], sums[TOTAL], 0.0, sums[TOTAL], search.width)
+    combine(sums[TOTAL], sums[TOTAL], -1.0, sums[BLANK], search.width)
+    aim(measure, sums[TOTAL])
+    if feature.n_levels:
+        n_present = group_levels(search, rows, known, values, groups, feature)
+        _branch_per_level(measure, groups, feature, n_present, whole, best)
+    elif n_cuts := _limit_cuts(measure, rows.weight, members, known):
+        clear(sums[LEFT], search.width)
+        scan(measure, rows, known, values, np.nan, best)
+        binary_information(search, best, whole)
+        if rules.c45:
+            best.penalty = math.log2(n_cuts)
+            best.gain -= best.penalty
+            best.found = best.found and beats(search, best.gain, 0.0)
+    best.information += information(sums[BLANK, WEIGHT], whole)
+    best.missing_branch = NONE
+    if not rules.c45 and sums[BLANK, ROWS]:  # Copying blanks into every branch must buy something.
+        best.found = best.found and beats(search, best.gain, 0.0)
+    combine(sums[TOTAL], sums[KNOWN], 0.0, sums[KNOWN], search.width)
+    aim(measure, sums[TOTAL])
+
+
+@variant(least_gain, Multiway)
+def _average_gain(style: Any, measure: Any, features: Array, listed: Array) -> float:
+    """C4.5 compares ratios only among splits of at least average gain, and needs some gain."""
+    if not measure.rules.c45:
+        return -np.inf
+    gains, count = 0.0, 0
+    for j in listed:
+        if style.splits[j].found and features[j].averaged:
+            gains, count = gains + style.splits[j].gain, count + 1
+    if count == 0:
+        return np.inf
+    return max(gains / count - 1e-3 * measure.search.weight, measure.search.tolerance)  # type: ignore[no-any-return]
+
+
+@variant(spreads_blanks, Multiway)
+def _always(style: Any) -> bool:
+    return True
+
+
+@variant(copy_entries, Multiway)
+def _copy_to_many(
+    style: Any, entries: Array, moves: Array, children: Array, n_spread: int, out: Array
+) -> None:
+    if len(children) == 2 and n_spread == 0:
+        copy_to_two(entries, moves, children, out)
+        return
+    for i in range(len(entries)):
+        move = moves[entries[i] & LOW_HALF]
+        branch, value = move >> 32, entries[i] & ~LOW_HALF
+        for b in range(max(branch, 0), branch + 1 if branch >= 0 else len(children)):
+            child = children[b]
+            if child.n_rows:
+                # Rows that go everywhere are the last `n_spread` of each child.
+                row = (move & LOW_HALF) + (child.n_rows - n_spread if branch < 0 else 0)
+                out[child.entry_start + child.n_entries] = value | row
+                child.n_entries += 1

@@ -1,0 +1,86 @@
+"""The records and constants that the growing kernels share. Numba passes a record by reference."""
+
+from typing import Any
+
+import numpy as np
+
+Record = Any
+
+GINI, ENTROPY, SQUARED_ERROR, POISSON, ABSOLUTE_ERROR = range(5)
+
+# A statistics vector describes a set of rows, and adds up over sets: the row count, the weight,
+# then the slots. A slot is a class's weight, or an output's weighted sum about its centre.
+ROWS, WEIGHT, SLOTS = range(3)
+
+# Why a node is a leaf.
+OPEN, PURE, MAX_DEPTH, MIN_ROWS_SPLIT, MIN_ROWS_LEAF, MIN_WEIGHT_LEAF, MIN_CASES = range(7)
+NO_SPLIT, MIN_GAIN, MAX_LEAVES = range(7, 10)
+
+NONE = -1
+LOW_HALF = 0xFFFFFFFF
+
+
+def _record(**names_by_type: str) -> np.dtype[np.void]:
+    fields = [(name, kind) for kind, names in names_by_type.items() for name in names.split()]
+    return np.dtype(fields, align=True)
+
+
+# Fixed for one tree. `exact_sums`: whole weights, so that the order of addition does not matter.
+# `every_feature`: find each feature's best split, not just the winner.
+RULES = _record(
+    f8="min_weight_leaf min_gain min_cases level_penalty",
+    i8="criterion n_outputs max_classes max_depth min_rows_split min_rows_leaf max_features seed",
+    b1="by_ratio c45 best_first random_cuts exact_sums every_feature",
+)
+
+# One feature. Its cells are `values[start:stop]`; rows that its list omits hold `implicit`.
+# `averaged`: whether it counts towards C4.5's average gain.
+FEATURE = _record(
+    f8="implicit",
+    i8="start stop n_levels level_start bucket_start n_buckets direction",
+    b1="complete averaged",
+)
+
+# The search at one node, and within it one feature.
+#   n_rows, weight, signal, cost   of the rows being parted
+#   loss         the node's weight times impurity
+#   tolerance    gains closer than this are tied
+#   single       one number per row decides the gain: two classes, or one numeric target
+#   spread       then, gain <= (the signal's between-sides sum of squares) / spread
+#   fewest ... heaviest   what the left side may hold
+SEARCH = _record(
+    f8="n_rows weight signal cost loss tolerance least_weight spread centre "
+    "fewest most lightest heaviest low high",
+    i8="width direction missing_branch",
+    b1="single",
+)
+
+# A feature's best split. `information` is its intrinsic value times the node's weight, `penalty`
+# what was taken off its gain, and `middle` the value that parts a monotone split's subtrees.
+SPLIT = _record(
+    f8="gain threshold below above middle information penalty",
+    i8="missing_branch n_listed",
+    b1="found",
+)
+
+# A node. It holds `n_rows` rows and `n_entries` entries of its `side` of the workspace. `path` is a
+# hash of the branches that lead to it, and `low` and `high` bound its value.
+NODE = _record(
+    f8="weight impurity gain threshold below above middle low high priority",
+    i8="path row_start entry_start n_entries n_rows level_start first_child",
+    i4="n_listed n_branches feature missing_branch depth",
+    i1="side stop",
+    b1="examined saw_missing forced",
+)
+
+# A row at a node: its place in the workspace's table, the most entries that it can have there, and
+# the fraction of it that reached the node.
+MEMBER = _record(f8="share", u4="row n_entries")
+
+# The progress of one workspace. `work` and `leaves_left` are budgets; growth also pauses before a
+# split that the rival outranks, or when an array is shorter than its `need`.
+STATE = _record(
+    f8="rival_priority finished_rows",
+    i8="rival_path work leaves_left n_nodes n_waiting n_listed row_top entry_top "
+    "need_nodes need_listed need_rows need_entries",
+)

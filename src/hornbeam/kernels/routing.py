@@ -1,0 +1,111 @@
+"""Which branch a value takes, and the walks that prediction makes with it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.cells import cell, count_below
+from hornbeam.kernels.compiler import helper, kernel
+
+# A node, laid out for walking. Siblings are adjacent, and a leaf leads to itself.
+STEP = np.dtype(
+    [
+        ("threshold", "f8"),
+        ("feature", "u4"),
+        ("first_child", "u4"),
+        ("missing_branch", "i4"),
+        ("node", "i4"),
+        ("level_start", "u4"),
+        ("n_listed", "u4"),
+    ],
+    align=True,
+)
+EVERY_BRANCH = -1
+
+
+class LevelTable(NamedTuple):
+    """Category splits: each owns a slice, with its codes rising."""
+
+    code: Array
+    branch: Array
+
+
+@helper
+def branch_of(value: float, split: Any, levels: LevelTable, missing: int) -> int:
+    """The branch of `split` that a value takes; `missing` for a blank or an unlisted category."""
+    if np.isnan(value):
+        return missing
+    if not np.isnan(split.threshold):
+        return np.int64(value > split.threshold)  # type: ignore[return-value]
+    codes = levels.code[split.level_start : split.level_start + split.n_listed]
+    at = count_below(codes, value)
+    listed = at < len(codes) and codes[at] == value
+    return levels.branch[split.level_start + at] if listed else missing  # type: ignore[no-any-return]
+
+
+@kernel
+def find_leaves(
+    cells: Any, steps: Array, code: Array, branch: Array, first_row: int, out: Array
+) -> None:
+    """The leaf of each of `len(out)` consecutive rows."""
+    levels = LevelTable(code, branch)
+    # Rows move in step, so that their loads overlap and no jump is mispredicted.
+    for start in range(0, len(out), 64):
+        block = out[start : start + 64]
+        for i in range(len(block)):
+            block[i] = 0
+        moved = 1
+        while moved:
+            moved = 0
+            for i in range(len(block)):
+                step = steps[np.uint64(block[i])]
+                value = cell(cells, step.feature, first_row + start + i)
+                onward = step.first_child + branch_of(value, step, levels, step.missing_branch)
+                moved |= onward ^ block[i]
+                block[i] = onward
+        for i in range(len(block)):
+            block[i] = steps[np.uint64(block[i])].node
+
+
+class Visits(NamedTuple):
+    """Rows, the nodes that they pass, and the fraction of each row that gets there."""
+
+    row: Array
+    node: Array
+    fraction: Array
+
+
+@kernel
+def trace(
+    cells: Any, steps: Array, levels: LevelTable, shares: Array, row: int, stop: int, out: Visits
+) -> tuple[int, int]:
+    """List visits, from `row` on while `out` is sure to have room. Gives the next row and a count.
+
+    `shares` holds each step's share of its parent, or nothing if blanks take just one branch.
+    """
+    count = 0
+    while row < stop and count + len(steps) <= len(out.row):
+        # The row's own visits are the queue of steps still to take.
+        out.node[count], out.fraction[count] = 0, 1.0
+        done, count = count, count + 1
+        while done < count:
+            at = out.node[done]
+            step = steps[at]
+            if step.first_child != at:
+                missing = EVERY_BRANCH if len(shares) else step.missing_branch
+                taken = branch_of(cell(cells, step.feature, row), step, levels, missing)
+                if taken != EVERY_BRANCH:
+                    out.node[count] = step.first_child + taken
+                    out.fraction[count] = out.fraction[done]
+                    count += 1
+                else:
+                    for child in range(step.first_child, step.first_child + max(step.n_listed, 2)):
+                        if shares[child] > 0:
+                            out.node[count] = child
+                            out.fraction[count] = out.fraction[done] * shares[child]
+                            count += 1
+            out.row[done], out.node[done] = row, step.node
+            done += 1
+        row += 1
+    return row, count

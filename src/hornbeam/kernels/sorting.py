@@ -1,0 +1,107 @@
+"""Turns cells into sorted lists of entries. NumPy's vectorised sort does the sorting itself.
+
+An entry is an int64. Its low half is a row. Its high half is the position, among the cells, of one
+that holds its value: equal values have equal high halves, and the value is one look-up away.
+"""
+
+import numpy as np
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import helper, kernel
+from hornbeam.kernels.records import Record
+
+_ALL_BUT_SIGN = 2**63 - 1
+
+
+@helper
+def sort_key(value: float) -> int:
+    """An integer that sorts as the value does. Blanks come last."""
+    bits = np.float64(value + 0.0).view(np.int64)  # Adding zero turns -0.0 into 0.0.
+    return _ALL_BUT_SIGN if np.isnan(value) else bits ^ ((bits >> 63) & _ALL_BUT_SIGN)  # type: ignore[return-value]
+
+
+@helper
+def value_at(values: Array, entry: int) -> float:
+    return values[np.uint32(entry >> 32)]  # type: ignore[no-any-return]
+
+
+@helper
+def sort_pairs(keys: Array, items: Array) -> None:
+    """Shell sort by key, then by item."""
+    gap = len(keys)
+    while gap > 1:
+        gap = max(gap * 4 // 9, 1) | 1 if gap > 8 else 1
+        for i in range(gap, len(keys)):
+            key, item, j = keys[i], items[i], i
+            while j >= gap and (
+                keys[j - gap] > key or (keys[j - gap] == key and items[j - gap] > item)
+            ):
+                keys[j], items[j] = keys[j - gap], items[j - gap]
+                j -= gap
+            keys[j], items[j] = key, item
+
+
+@helper
+def _position_mask(length: int) -> int:
+    mask = 0
+    while mask < length - 1:
+        mask = 2 * mask + 1
+    return mask
+
+
+@kernel
+def pack(features: Array, values: Array, entries: Array) -> None:
+    """Write each cell's sort key, with its position in its list in place of the lowest bits."""
+    for j in range(len(features)):
+        span = slice(features[j].start, features[j].stop)
+        cells, packed = values[span], entries[span]
+        mask = _position_mask(len(cells))
+        for i in range(len(cells)):
+            packed[i] = sort_key(cells[i]) & ~mask | i
+
+
+@helper
+def _finish_sorting(cells: Array, packed: Array, mask: int, spare: Array) -> None:
+    """Sort by whole values the runs whose shortened keys are equal."""
+    start = 0
+    while start < len(packed):
+        stop, mixed = start + 1, False
+        while stop < len(packed) and (packed[stop] ^ packed[start]) & ~mask == 0:
+            mixed |= cells[packed[stop] & mask] < cells[packed[stop - 1] & mask]
+            stop += 1
+        if mixed:
+            for i in range(start, stop):
+                spare[i] = cells[packed[i] & mask]
+            sort_pairs(spare[start:stop], packed[start:stop])
+        start = stop
+
+
+@helper
+def _write_entries(feature: Record, cells: Array, packed: Array, mask: int, rows: Array) -> bool:
+    """Rewrite sorted keys as entries. False, with nothing written, if the values are not in order."""
+    disordered, last = False, -np.inf
+    for i in range(len(packed)):
+        value = cells[packed[i] & mask]
+        disordered |= value < last
+        last = value
+    if disordered:
+        return False
+    last_key, first = 0, packed[0] & mask
+    for i in range(len(packed)):
+        at = packed[i] & mask
+        key = np.float64(cells[at] + 0.0).view(np.int64) if cells[at] == cells[at] else -1
+        first = first if key == last_key else at
+        last_key = key
+        packed[i] = (feature.start + first) << 32 | (rows[at] if len(rows) else at)
+    return True
+
+
+@kernel
+def unpack(features: Array, values: Array, entries: Array, rows: Array, spare: Array) -> None:
+    """Turn sorted keys into entries. `rows` gives each cell's row; if empty, its position does."""
+    for j in range(len(features)):
+        span = slice(features[j].start, features[j].stop)
+        cells, packed = values[span], entries[span]
+        mask = _position_mask(len(cells))
+        while len(cells) and not _write_entries(features[j], cells, packed, mask, rows[span]):
+            _finish_sorting(cells, packed, mask, spare)

@@ -1,0 +1,142 @@
+"""Reads a node's targets: first its summary, then the numbers that the scans add up."""
+
+from typing import Any, NamedTuple
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import generic, helper, variant
+from hornbeam.kernels.impurity import Numbers, deviance
+from hornbeam.kernels.records import GINI, LOW_HALF, POISSON, ROWS, SLOTS, WEIGHT, Record
+
+# The rows of `Rows.sums`.
+TOTAL, BLANK, LEFT, RIGHT, TRIAL, LEFT_TERMS, RIGHT_TERMS, KNOWN = range(8)
+N_SUMS = 8
+
+
+class Rows(NamedTuple):
+    """The rows of the node in hand. For each output, a row adds its amount to its slot."""
+
+    weight: Array
+    slot: Array
+    amount: Array
+    signal: Array
+    """What the row adds to the last slot."""
+    sums: Array
+
+
+@helper
+def weigh(rows: Rows, members: Array, weights: Array) -> None:
+    n_rows = weight = 0.0
+    for i in range(len(members)):
+        rows.weight[i] = weights[members[i].row] * members[i].share
+        n_rows += members[i].share
+        weight += rows.weight[i]
+    rows.sums[TOTAL, ROWS], rows.sums[TOTAL, WEIGHT] = n_rows, weight
+
+
+@helper
+def name_slots(measure: Any, rows: Rows, counts: Array) -> float:
+    """Give a slot to each class that is present, so that deep nodes have short vectors."""
+    search, rules, total = measure.search, measure.rules, rows.sums[TOTAL]
+    width = SLOTS
+    for k in range(len(counts)):
+        rows.sums[KNOWN, k] = width
+        if counts[k] > 0:
+            total[width] = counts[k]
+            width += 1
+    search.width, search.centre = width, 0.0
+    search.single = rules.n_outputs == 1 and width == SLOTS + 2
+    return total[WEIGHT] * rules.n_outputs if rules.criterion == GINI else 0.0  # type: ignore[no-any-return]
+
+
+@generic
+def summarise(measure: Any, rows: Rows, members: Array, targets: Array, summary: Array) -> float:
+    """Fill the node's totals and its summary: class weights, or the value for each output.
+
+    Returns what turns the cost of the totals into weight times impurity.
+    """
+    for k in range(len(summary)):
+        summary[k] = 0.0
+    for output in range(len(targets)):
+        counts, labels = summary[output * measure.rules.max_classes :], targets[output]
+        for i in range(len(members)):
+            counts[labels[members[i].row]] += rows.weight[i]
+    return name_slots(measure, rows, summary)
+
+
+@generic
+def focus(measure: Any, rows: Rows, members: Array, targets: Array) -> None:
+    """Fill each row's slots, amounts and signal, after `summarise`."""
+    last = measure.search.width - 1
+    for output in range(len(targets)):
+        slot_of, labels = rows.sums[KNOWN, output * measure.rules.max_classes :], targets[output]
+        for i in range(len(members)):
+            slot, weight = slot_of[labels[members[i].row]], rows.weight[i]
+            rows.slot[output, i], rows.amount[output, i] = slot, weight
+            rows.signal[i] = weight * (slot == last)
+
+
+@helper
+def loss_about(rules: Record, excess: float, centre: float) -> float:
+    if rules.criterion == POISSON:
+        return deviance(excess, centre) if centre > 0 else 0.0
+    return excess * excess
+
+
+@helper
+def centre_on(measure: Any, centres: Array) -> None:
+    """Take sums about the node's own means, so that 1e9 plus small steps loses nothing."""
+    search = measure.search
+    search.width, search.centre, search.single = SLOTS + len(centres), centres[0], len(centres) == 1
+    for output in range(len(centres)):
+        measure.table[SLOTS + output] = centres[output]
+
+
+@variant(summarise, Numbers)
+def _summarise_numbers(
+    measure: Any, rows: Rows, members: Array, targets: Array, summary: Array
+) -> float:
+    total, loss = rows.sums[TOTAL], 0.0
+    for output in range(len(targets)):
+        numbers = targets[output]
+        first, excess = numbers[members[0].row], 0.0
+        for i in range(len(members)):
+            excess += rows.weight[i] * (numbers[members[i].row] - first)
+        mean, residue = first + excess / total[WEIGHT], 0.0
+        for i in range(len(members)):
+            excess = numbers[members[i].row] - mean
+            residue += rows.weight[i] * excess
+            loss += rows.weight[i] * loss_about(measure.rules, excess, mean)
+        summary[output], total[SLOTS + output] = mean, residue
+    centre_on(measure, summary)
+    return loss
+
+
+@variant(focus, Numbers)
+def _focus_numbers(measure: Any, rows: Rows, members: Array, targets: Array) -> None:
+    for output in range(len(targets)):
+        numbers, centre = targets[output], measure.table[SLOTS + output]
+        for i in range(len(members)):
+            amount = rows.weight[i] * (numbers[members[i].row] - centre)
+            rows.slot[output, i], rows.amount[output, i] = SLOTS + output, amount
+            rows.signal[i] = amount
+
+
+@helper
+def tally(search: Record, rows: Rows, entries: Array, stats: Array) -> None:
+    """The statistics of the rows that these entries name."""
+    weight = signal = 0.0
+    if search.single:
+        for i in range(len(entries)):
+            weight += rows.weight[entries[i] & LOW_HALF]
+            signal += rows.signal[entries[i] & LOW_HALF]
+        stats[SLOTS] = weight - signal
+        stats[search.width - 1] = signal
+    else:
+        for k in range(search.width):
+            stats[k] = 0.0
+        for i in range(len(entries)):
+            row = entries[i] & LOW_HALF
+            weight += rows.weight[row]
+            for output in range(len(rows.slot)):
+                stats[rows.slot[output, row]] += rows.amount[output, row]
+    stats[ROWS], stats[WEIGHT] = len(entries), weight
