@@ -90,10 +90,11 @@ def _search_known_rows(
     combine(sums[KNOWN], sums[TOTAL], 0.0, sums[TOTAL], search.width)
     combine(sums[TOTAL], sums[TOTAL], -1.0, sums[BLANK], search.width)
     aim(measure, sums[TOTAL])
+    n_cuts = 0 if feature.n_levels else _limit_cuts(measure, rows.weight, members, known)
     if feature.n_levels:
         n_present = group_levels(search, rows, known, values, groups, feature)
         _branch_per_level(measure, groups, feature, n_present, whole, best)
-    elif n_cuts := _limit_cuts(measure, rows.weight, members, known):
+    elif n_cuts:
         clear(sums[LEFT], search.width)
         scan(measure, rows, known, values, np.nan, best)
         binary_information(search, best, whole)
