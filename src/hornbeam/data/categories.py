@@ -24,13 +24,11 @@ def category_feature(name: str, column: Coded) -> Feature:
     check_limit(len(column.values), MAX_CATEGORIES, subject, "categories")
     levels: list[Any] = [_level(value) for value in column.values]
     types = set(map(type, levels))
-    if types == {int, float}:
-        levels = [float(level) for level in levels]
-    elif len(types) > 1:
-        levels = [str(level) for level in levels]
-    if float in types and (infinite := [abs(number_in(v) or 0) == np.inf for v in levels]):
-        for position in np.flatnonzero(infinite)[:1].tolist():
+    if float in types:
+        for position in (at for at, level in enumerate(levels) if level in (np.inf, -np.inf)):
             raise HornbeamError(f"{subject} holds infinity: {column.where(position)}. Replace it.")
+    if len(types) > 1:
+        levels = list(map(float if types == {int, float} else str, levels))
     distinct = tuple(sorted(set(levels)))
     warn_of_lookalikes(distinct, subject, "categories")
     return Feature(name, "categorical", distinct)
@@ -43,7 +41,7 @@ def _level(value: Any) -> Level:
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if isinstance(value, Real | Decimal) and not isinstance(value, np.timedelta64):
-        return int(value) if value % 1 == 0 else float(value)  # type: ignore[arg-type]
+        return int(value) if float(value).is_integer() else float(value)  # type: ignore[arg-type]
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 

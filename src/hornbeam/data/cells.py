@@ -11,6 +11,7 @@ from hornbeam.data.names import shown
 from hornbeam.errors import HornbeamError
 
 _SMALL_RANGE = 2**16
+_ODD_FACTOR = 0x9E3779B1
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,11 @@ def is_pandas(thing: Any, kind: str) -> bool:
     return "pandas" in sys.modules and isinstance(thing, getattr(sys.modules["pandas"], kind))
 
 
+def check_real(dtype: np.dtype[Any]) -> None:
+    if dtype.kind == "c":
+        raise HornbeamError("Complex data not supported. Give the two parts a column each.")
+
+
 def from_array(values: Array) -> Cells:
     """A 1-D NumPy array, masked or not."""
     if isinstance(values, np.ma.MaskedArray):
@@ -79,16 +85,15 @@ def from_array(values: Array) -> Cells:
         return Moments(values)
     if kind == "m":
         return np.asarray(values / np.timedelta64(1, "s"))
-    if kind == "c":
-        raise HornbeamError("Complex data not supported. Give the two parts a column each.")
+    check_real(values.dtype)
     return coded(values)
 
 
 def from_pandas(series: Any) -> Cells:
-    """A pandas Series or Index."""
+    """A pandas Series."""
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
-        return from_array(series.to_numpy())
+        return from_array(series.values)
     if dtype.name == "category":
         return _used(series.array.codes, dtype.categories.tolist(), declared=True)
     if dtype.kind in "iuf" and not series.hasnans:
@@ -101,7 +106,7 @@ def from_pandas(series: Any) -> Cells:
         codes, values = series.factorize()
     except (TypeError, NotImplementedError):
         return coded(series.to_numpy(object))
-    return Coded(codes, values.tolist())
+    return _used(codes, values.tolist(), declared=str(dtype).startswith("dictionary"))
 
 
 def from_narwhals(series: Any) -> Cells:
@@ -144,10 +149,11 @@ def coded(cells: Cells) -> Coded:
         return _hashed(cells.values)
     if cells.dtype.kind == "b":
         return _used(cells.astype(np.intp), [False, True])
-    if cells.dtype.kind in "iu" and len(cells) and cells.min() >= 0:
-        largest = int(cells.max())
-        if largest < min(_SMALL_RANGE, 16 * len(cells)):
-            return _used(cells.astype(np.intp, copy=False), list(range(largest + 1)))
+    if cells.dtype.kind in "iu" and len(cells):
+        low, high = min(int(cells.min()), 0), int(cells.max())
+        if max(high, 0) - low < min(_SMALL_RANGE, 16 * len(cells)):
+            codes = cells.astype(np.intp, copy=False)
+            return _used(codes - low if low else codes, list(range(low, high + 1)))
     return _hashed(cells)
 
 
@@ -156,6 +162,8 @@ def _hashed(values: Array) -> Coded:
 
     if not values.dtype.isnative:
         values = values.astype(values.dtype.newbyteorder("="))
+    if values.dtype.kind == "U" and values.itemsize and (column := _by_digest(values)):
+        return column
     if values.dtype.kind in "UST":
         values = values.astype(object)
     try:
@@ -163,9 +171,21 @@ def _hashed(values: Array) -> Coded:
     except TypeError:
         # Cells that cannot be hashed are refused later, where their column has a name.
         return Coded(np.arange(len(values)), values.tolist())
-    return Coded(
-        codes, pd.Index(distinct).tolist() if values.dtype.kind == "M" else distinct.tolist()
-    )
+    return Coded(codes, (pd.Index(distinct) if values.dtype.kind == "M" else distinct).tolist())
+
+
+def _by_digest(text: Array) -> Coded | None:
+    """Fixed-width text, without making a Python string for each row. None if digests collide."""
+    import pandas as pd
+
+    letters = np.ascontiguousarray(text).view(np.uint32).reshape(len(text), text.itemsize // 4)
+    factors = np.cumprod(np.full(letters.shape[1], _ODD_FACTOR, np.uint32), dtype=np.uint32)
+    codes, digests = pd.factorize(letters @ factors)
+    example = np.empty(len(digests), np.intp)
+    example[codes] = np.arange(len(text))
+    if not np.array_equal(letters[example].take(codes, axis=0), letters):
+        return None
+    return Coded(codes, text[example].tolist())
 
 
 def _used(codes: Ints, values: list[Any], declared: bool = False) -> Coded:

@@ -9,12 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from hornbeam.arrays import Array
-from hornbeam.data.cells import Cells, from_array, from_narwhals, from_pandas, is_pandas
+from hornbeam.data.cells import Cells, check_real, from_array, from_narwhals, from_pandas, is_pandas
 from hornbeam.data.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from hornbeam.errors import HornbeamError
 
-# Up to here, copying a numeric frame whole is quicker than asking pandas for each column.
-_SHORT_FRAME = 1000
+# Up to this many cells, copying a numeric frame whole is quicker than asking pandas for each column.
+_SMALL_FRAME = 2**17
 
 
 @dataclass(slots=True)
@@ -39,7 +39,7 @@ def open_table(X: Any) -> Table:
         table = _pandas_table(X)
     elif sparse.issparse(X):
         table = _sparse_table(X)
-    elif isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
+    elif isinstance(frame := wrapped(X), nw.DataFrame):
         names = frame.columns
         table = Table(frame.shape, lambda at: from_narwhals(frame.get_column(names[at])), names)
     elif isinstance(frame, nw.LazyFrame):
@@ -53,6 +53,14 @@ def open_table(X: Any) -> Table:
     check_limit(table.shape[0], MAX_ROWS, "X", "rows")
     check_limit(table.shape[1], MAX_COLUMNS, "X", "columns")
     return table
+
+
+def wrapped(thing: Any) -> Any:
+    """A Polars or Arrow table or column as Narwhals wraps it; anything else as it is."""
+    try:
+        return nw.from_native(thing, allow_series=True, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise HornbeamError(f"{' '.join(str(error).split())}. Rename or drop one.") from error
 
 
 def as_array(rows: Any, name: str) -> Array:
@@ -102,15 +110,17 @@ def _array_table(array: Array) -> Table:
 
 def _pandas_table(frame: Any) -> Table:
     labels = frame.columns.tolist()
+    series: list[Any] = []
+
+    def cells(position: int) -> Cells:
+        if not series:
+            series.extend(column for _, column in frame.items())
+        return from_pandas(series[position])
+
     named = any(isinstance(label, str) for label in labels)
-    table = Table(
-        frame.shape,
-        lambda at: from_pandas(frame.iloc[:, at]),
-        [str(label) for label in labels] if named else None,
-    )
-    dtypes = set(frame.dtypes.tolist())
-    if len(frame) <= _SHORT_FRAME and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in dtypes
+    table = Table(frame.shape, cells, list(map(str, labels)) if named else None)
+    if frame.size <= _SMALL_FRAME and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist())
     ):
         table.matrix = frame.to_numpy()
     return table
@@ -118,8 +128,7 @@ def _pandas_table(frame: Any) -> Table:
 
 def _sparse_table(matrix: Any) -> Table:
     _check_two_dimensions(matrix.shape)
-    if matrix.dtype.kind == "c":
-        from_array(np.zeros(0, matrix.dtype))
+    check_real(matrix.dtype)
     compressed = (sparse.csc_array if matrix.format == "csc" else sparse.csr_array)(matrix)
     if not compressed.has_canonical_format:
         compressed = compressed.copy()

@@ -31,7 +31,7 @@ def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, 
         raise HornbeamError(f"X has no rows (shape={table.shape}). A tree needs at least one.")
     named = table.names is not None
     if table.names is None:
-        numeric = _unnamed_features(n_columns)
+        numeric = unnamed_features(n_columns)
     else:
         _check_distinct(table.names, table.names)
         numeric = tuple(map(Feature, table.names))
@@ -94,7 +94,7 @@ def unseen_categories(X: Any, schema: Schema) -> dict[str, dict[Any, int]]:
 
 
 @lru_cache(maxsize=4)
-def _unnamed_features(n_columns: int) -> tuple[Feature, ...]:
+def unnamed_features(n_columns: int) -> tuple[Feature, ...]:
     return tuple(Feature(f"x{position}") for position in range(n_columns))
 
 

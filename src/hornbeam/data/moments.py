@@ -1,6 +1,7 @@
 """Columns read as dates and times."""
 
 import datetime
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from hornbeam.arrays import Floats, Ints
 from hornbeam.data.cells import Cells, Coded, Moments, coded, quoted
 from hornbeam.errors import HornbeamError
-from hornbeam.tree.schema import Feature
+from hornbeam.tree.schema import Feature, is_time_zone
 
 MOMENT_TYPES = (datetime.date, np.datetime64)
 
@@ -20,37 +21,31 @@ def as_moments(cells: Cells, name: str) -> Moments:
     import pandas as pd
 
     column = coded(cells)
-    values = pd.Index(column.values, dtype=object)
-    zones = {_zone(value) for value in column.values}
-    parsed = pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce")
-    for position, value in enumerate(column.values):
-        readable = isinstance(value, (str, *MOMENT_TYPES)) and parsed[position] is not pd.NaT
-        if not readable and value != "":
-            raise HornbeamError(
-                f"Column {quoted(name)} must hold dates, but {column.where(position)}. "
-                "Convert the column to dates, or write them like 2026-03-31."
-            )
-    return _expanded(column, parsed.tz_convert(None).to_numpy(), zones - {""}, name)
-
-
-def _zone(value: Any) -> str | None:
-    """A cell's zone: None if it has none, and "" if the cell is no moment at all."""
-    import pandas as pd
-
-    try:
-        stamp = pd.Timestamp(value)
-    except (TypeError, ValueError):
-        return ""
-    return "" if stamp is pd.NaT else stamp.tz and str(stamp.tz)
-
-
-def _expanded(column: Coded, distinct: Any, zones: set[str | None], name: str) -> Moments:
+    stamps = [_stamp(column, position, name) for position in range(len(column.values))]
+    zones = {stamp.tzinfo and str(stamp.tzinfo) for stamp in stamps if stamp is not None}
     if None in zones and len(zones) > 1:
         raise HornbeamError(
             f"Column {quoted(name)} mixes times with and without a zone. Give all or none a zone."
         )
+    in_utc = pd.to_datetime(stamps, utc=True).tz_convert(None).to_numpy()
     zone = "UTC" if len(zones) > 1 else next(iter(zones), None)
-    return Moments(column.mapped(distinct, "NaT", distinct.dtype), zone)
+    return Moments(column.mapped(in_utc, "NaT", in_utc.dtype), zone)
+
+
+def _stamp(column: Coded, position: int, name: str) -> Any:
+    import pandas as pd
+
+    value = column.values[position]
+    with suppress(ValueError):
+        if isinstance(value, str) and value.strip():
+            # pandas would also read 03/04/2026, by guessing which is the month.
+            datetime.datetime.fromisoformat(value.strip())
+        if isinstance(value, (str, *MOMENT_TYPES)):
+            return pd.Timestamp(value) if str(value).strip() else None
+    raise HornbeamError(
+        f"Column {quoted(name)} must hold dates, but {column.where(position)}. "
+        "Convert the column to dates, or write them like 2026-03-31."
+    )
 
 
 def moment_feature(name: str, moments: Moments) -> Feature:
@@ -58,7 +53,10 @@ def moment_feature(name: str, moments: Moments) -> Feature:
     micros, fraction = _microseconds(moments)
     known = ~np.isnat(moments.values)
     origin = int(micros[known].min()) if fraction[known].any() else 0
-    return Feature(name, "datetime", origin=origin, time_zone=moments.time_zone)
+    zone = moments.time_zone
+    if zone is not None and not is_time_zone(zone):
+        zone = "UTC"
+    return Feature(name, "datetime", origin=origin, time_zone=zone)
 
 
 def to_microseconds(moments: Moments, feature: Feature) -> Floats:

@@ -21,7 +21,7 @@ from hornbeam.data.cells import (
     quoted,
     row_name,
 )
-from hornbeam.data.containers import as_array, open_table
+from hornbeam.data.containers import as_array, open_table, wrapped
 from hornbeam.data.limits import MAX_CLASSES, check_limit
 from hornbeam.data.numbers import to_numbers
 from hornbeam.errors import HornbeamError
@@ -57,6 +57,11 @@ def encode_targets(y: Any, n_rows: int, targets: Sequence[Target]) -> Array:
     )
 
 
+def output_names(n_outputs: int) -> list[str]:
+    """Names for a target that has none."""
+    return ["y"] if n_outputs == 1 else [f"y{output}" for output in range(n_outputs)]
+
+
 def _stacked(rows: list[Array]) -> Array:
     return np.ascontiguousarray(rows[0])[np.newaxis] if len(rows) == 1 else np.stack(rows)
 
@@ -71,10 +76,10 @@ def _outputs(y: Any, n_rows: int) -> list[tuple[str, Cells]]:
         outputs = [("y" if y.name is None else str(y.name), from_pandas(y))]
     elif sparse.issparse(y):
         raise HornbeamError("y is sparse. Make it dense with y.toarray().")
-    elif isinstance(wrapped := nw.from_native(y, allow_series=True, pass_through=True), nw.Series):
-        outputs = [(wrapped.name or "y", from_narwhals(wrapped))]
+    elif isinstance(theirs := wrapped(y), nw.Series):
+        outputs = [(theirs.name or "y", from_narwhals(theirs))]
     else:
-        outputs = _columns_of(y if isinstance(wrapped, nw.DataFrame) else as_array(y, "y"))
+        outputs = _columns_of(y if isinstance(theirs, nw.DataFrame) else as_array(y, "y"))
     if len(outputs[0][1]) != n_rows:
         raise HornbeamError(
             f"Number of labels={len(outputs[0][1])} does not match number of samples={n_rows}. "
@@ -89,8 +94,7 @@ def _columns_of(y: Any) -> list[tuple[str, Cells]]:
     if len(y.shape) > 2 or y.shape[1] == 0:
         raise HornbeamError(f"y has shape {y.shape}. Give one column, or one for each output.")
     table = open_table(y)
-    n_outputs = table.shape[1]
-    names = table.names or (["y"] if n_outputs == 1 else [f"y{k}" for k in range(n_outputs)])
+    names = table.names or output_names(table.shape[1])
     return [(name, table.cells(position)) for position, name in enumerate(names)]
 
 

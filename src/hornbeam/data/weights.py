@@ -51,7 +51,7 @@ def _sample_weights(given: Any, n_rows: int) -> Floats:
             f"sample_weight is {weights[row]:g} in {row_name(row)}. "
             "Weights must be finite and not negative."
         )
-    return np.require(weights, requirements="CA")
+    return np.require(weights, requirements=["C", "A"])
 
 
 def _per_output(class_weight: Any, n_outputs: int) -> list[Any]:
@@ -69,7 +69,7 @@ def _per_output(class_weight: Any, n_outputs: int) -> list[Any]:
 def _class_weights(given: Any, target: Target, codes: Ints) -> Floats:
     assert target.classes is not None
     labels = target.classes.tolist()
-    if given == "balanced":
+    if isinstance(given, str) and given == "balanced":
         counts = np.bincount(codes, minlength=len(labels))
         return np.asarray(len(codes) / (np.count_nonzero(counts) * np.maximum(counts, 1)))
     if not isinstance(given, Mapping):

@@ -7,6 +7,7 @@ from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.metadata_routing import UNUSED
 
 from hornbeam.arrays import Array, Ints
+from hornbeam.atomic import PathLike
 from hornbeam.estimators.explaining import Explaining
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.estimators.progress import progress_for
@@ -46,6 +47,12 @@ class TreeEstimator(
     def decision_path(self, X: Any, check_input: bool = True) -> Any:
         """A sparse (rows, nodes) matrix that marks the nodes each row passes."""
         return routing.paths(self.tree_, self._columns(X))
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as JSON, which `hornbeam.load` reads."""
+        from hornbeam.estimators.persistence import save
+
+        save(self, path)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -26,7 +26,7 @@ from hornbeam.tree.structure import Tree
 
 
 @cache
-def _parameter_names(estimator_class: type) -> tuple[str, ...]:
+def parameter_names(estimator_class: type) -> tuple[str, ...]:
     return tuple(inspect.signature(estimator_class).parameters)
 
 
@@ -99,7 +99,8 @@ class FittedTree(BaseEstimator):
 
     def _parameters(self) -> dict[str, Any]:
         """As `get_params`, which costs more than growing a small tree."""
-        return {name: getattr(self, name) for name in _parameter_names(type(self))}
+        kind: type = type(self)
+        return {name: getattr(self, name) for name in parameter_names(kind)}
 
     def _encode(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Schema, Sample]:
         """Check the parameters, and encode a training table afresh."""

@@ -20,7 +20,7 @@ class Allowed(NamedTuple):
     """One form that a parameter may take."""
 
     wording: str
-    test: Callable[[Any], bool]
+    test: Callable[[Any], Any]
 
 
 Rules = Mapping[str, tuple[Allowed, ...]]
@@ -137,7 +137,7 @@ def feature_count(max_features: Any, n_features: int) -> int:
     return max(1, int(max_features * n_features))
 
 
-def _limit(count: int | None) -> int:
+def _limit(count: Any) -> int:
     return UNLIMITED if count is None else min(int(count), UNLIMITED)
 
 

@@ -1,5 +1,7 @@
 """What a model knows about its columns and its targets."""
 
+import re
+import zoneinfo
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -46,3 +48,14 @@ class Schema:
     @cached_property
     def all_numeric(self) -> bool:
         return all(feature.kind == "numeric" for feature in self.features)
+
+
+def is_time_zone(name: str) -> bool:
+    """Whether the name is an IANA zone's, or an offset such as "UTC+05:30" or "+05:30"."""
+    if re.fullmatch(r"UTC|(UTC)?[+-]([01][0-9]|2[0-3]):[0-5][0-9]", name):
+        return True
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (KeyError, OSError, ValueError):
+        return False
+    return True
