@@ -7,6 +7,9 @@ MAX_COLUMNS = 2**24
 MAX_CATEGORIES = 2**24
 """Per column. Every position up to here is exact in float32."""
 MAX_CLASSES = 10_000
+MAX_FILE_COLUMNS = 100_000
+MAX_LINE_LENGTH = 2**24
+MAX_UNPACKED_BYTES = 2**33
 
 
 def check_limit(count: int, limit: int, subject: str, things: str) -> None:
@@ -15,3 +18,8 @@ def check_limit(count: int, limit: int, subject: str, things: str) -> None:
         raise HornbeamError(
             f"{subject} has {count:,} {things}, and the limit is {limit:,}. Use fewer {things}."
         )
+
+
+def check_file_size(n_rows: int, n_columns: int) -> None:
+    check_limit(n_columns, MAX_FILE_COLUMNS, "The file", "columns")
+    check_limit(n_rows, MAX_ROWS, "The file", "rows")

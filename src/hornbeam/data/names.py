@@ -8,11 +8,14 @@ from hornbeam.errors import HornbeamError
 
 LISTED = 12
 LONGEST_SHOWN = 60
+INVISIBLE = str.maketrans("", "", "\0\u200b\ufeff")
 
 
 def tidy(text: str) -> str:
     """The text without padding, with single plain spaces and composed accents."""
-    return unicodedata.normalize("NFC", " ".join(text.replace("\u200b", "").split()))
+    if not text.isprintable():
+        text = text.translate(INVISIBLE)
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def folded(text: str) -> str:
@@ -25,7 +28,12 @@ def shown(text: object) -> str:
     plain = str(text)
     if len(plain) > LONGEST_SHOWN:
         plain = plain[:LONGEST_SHOWN] + "…"
-    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in plain) + '"'
+    return f'"{escaped(plain)}"'
+
+
+def escaped(text: str) -> str:
+    """With control characters spelled out, so that a terminal does not obey them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def listed(texts: Sequence[object], most: int = LISTED) -> str:

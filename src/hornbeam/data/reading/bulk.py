@@ -1,0 +1,126 @@
+"""Parses a long delimited file with pandas, and checks what its parser lets pass in silence."""
+
+import csv
+import warnings
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice, repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hornbeam.arrays import Ints
+from hornbeam.data.reading.dialect import GAP, SPACE, Dialect
+from hornbeam.data.reading.grid import Column, Grid, filled
+from hornbeam.data.reading.layout import Row
+from hornbeam.data.reading.marks import CLEAR, DOUBTFUL, is_mark
+from hornbeam.data.reading.numbers import are_padded_codes
+from hornbeam.data.reading.source import Text
+from hornbeam.data.reading.words import Words
+
+FEW_TEXTS = 32
+"""A column with so few stays text. That costs no more, and labels and codes keep their spelling."""
+MARKS = ["", *CLEAR, *DOUBTFUL]
+
+
+@dataclass(frozen=True)
+class Body:
+    """The rows below the header, with `sample` as their first ones."""
+
+    text: Text
+    dialect: Dialect
+    sample: Grid
+
+    @property
+    def start(self) -> int:
+        return int(self.sample.rows[0]) - 1
+
+    def parse(self, names: Sequence[str], numeric: Sequence[str] = ()) -> pd.DataFrame:
+        dialect, source, sample = self.dialect, self.text.source, self.sample
+        types = {name: _text_type(sample.words(name)) for name in set(names) - set(numeric)}
+        opened: Any = nullcontext(source.path) if source.path else source.open()
+        with opened as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            frame: pd.DataFrame = pd.read_csv(
+                file,
+                compression=None,
+                encoding=self.text.encoding,
+                sep=r"\s+" if dialect.separator == SPACE else dialect.separator,
+                quotechar=dialect.quote or '"',
+                quoting=dialect.quoting,
+                escapechar=dialect.escape,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                skiprows=self.start,
+                header=None,
+                names=sample.names,
+                usecols=list(names) if len(names) < len(sample.names) else None,
+                dtype=types,
+                decimal=sample.habits.decimal or ".",
+                keep_default_na=False,
+                na_values=dict.fromkeys(numeric, MARKS),
+            )
+        return frame
+
+    def reread(self, names: Sequence[str], rows: Ints) -> dict[str, Words]:
+        frame = self.parse(names)
+        if len(rows) < len(frame):
+            frame = frame.take(rows - self.start - 1)
+        return {name: Words.of(frame[name]) for name in names}
+
+    def lengths(self, grid: Grid) -> Ints:
+        """How many cells each row has. pandas pads a short row, so look at those that end blank."""
+        lengths = np.full(len(grid.rows), len(grid.columns))
+        suspect = ~filled(grid.columns[grid.names[-1]])
+        texts = (column.texts for column in grid.columns.values() if isinstance(column, Words))
+        if any("\n" in joined or "\r" in joined for joined in map("".join, texts)):
+            # Rows are not lines here, and a stray quote may have swallowed some.
+            suspect[:] = True
+        if suspect.any():
+            with self.text.lines() as lines:
+                rows = self.dialect.rows(
+                    compress(islice(lines, self.start, None), _then_all(suspect))
+                )
+                lengths[suspect] = np.fromiter(map(len, rows), np.int64)
+        return lengths
+
+
+def _then_all(chosen: Any) -> Any:
+    return chain(chosen.tolist(), repeat(True))
+
+
+def read_in_bulk(
+    text: Text, dialect: Dialect, head: Sequence[Row], sample: Grid
+) -> tuple[Grid, Ints] | None:
+    """The grid and each row's length; None if the file is one for the `csv` module."""
+    body = Body(text, dialect, sample)
+    above = "".join(cell for row in head[: body.start] for cell in row)
+    too_wide = max(map(len, head[body.start :])) > len(sample.names)
+    if too_wide or "\n" in above or dialect.separator == GAP or not dialect.separator.isascii():
+        return None
+    numeric = [name for name in sample.names if _is_numeric(sample, name)]
+    try:
+        frame = body.parse(sample.names, numeric)
+        rows = np.arange(len(frame)) + body.start + 1
+        # A word in a later row has left its column unparsed, wholly or in part.
+        failed = [name for name in numeric if frame[name].dtype.kind not in "if"]
+        columns: dict[str, Column] = {name: frame[name] for name in sample.names}
+        columns |= {name: Words.of(frame[name]) for name in set(sample.names) - set(numeric)}
+        columns |= body.reread(failed, rows) if failed else {}
+        grid = replace(sample, columns=columns, rows=rows, reread=body.reread)
+        return grid, body.lengths(grid)
+    except (csv.Error, ValueError, OverflowError):
+        return None
+
+
+def _is_numeric(sample: Grid, name: str) -> bool:
+    texts = [text for text in sample.words(name).texts if not is_mark(text)]
+    many = len(texts) > FEW_TEXTS
+    return many and sample.habits.plain_decimal(texts) is not None and not are_padded_codes(texts)
+
+
+def _text_type(sample: Words) -> str:
+    # Categories are sorted, which is slow where nearly every cell is its own.
+    return "category" if 2 * len(sample.texts) < len(sample.codes) else "object"

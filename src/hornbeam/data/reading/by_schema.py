@@ -1,0 +1,130 @@
+"""Reads a table for a fitted model, whose schema decides what each column is."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hornbeam.atomic import PathLike
+from hornbeam.data.names import advice, find_name, shown, tidy
+from hornbeam.data.reading.categories import match_categories
+from hornbeam.data.reading.formats import read_grid
+from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.kinds import DATES, NUMBERS, read_as, refuse_infinity
+from hornbeam.data.reading.options import ReadOptions
+from hornbeam.data.reading.table import (
+    Table,
+    frame_of,
+    labels_of,
+    named_column,
+    only_labelled,
+    refuse_no_rows,
+)
+from hornbeam.errors import HornbeamError
+from hornbeam.language import Phrase
+from hornbeam.tree.schema import Feature, Schema, Target
+
+BY_POSITION = Phrase(
+    "Took the first {count:,} columns as the model's features, in order.",
+    "已按顺序将前 {count:,} 列作为模型的特征。",
+)
+
+
+def read_for_model(
+    path: PathLike,
+    schema: Schema,
+    options: ReadOptions,
+    *,
+    labelled: bool = False,
+    target: str | None = None,
+    cells: bool = False,
+) -> Table:
+    """The model's features in its order, and with `labelled` its targets too."""
+    expected = [one.name for one in schema.features] + [one.name for one in schema.targets]
+    job = Job(options, expected, scoring=not labelled)
+    grid = read_grid(path, job)
+    names = _feature_columns(grid, schema, job)
+    y = None
+    if labelled:
+        refuse_no_rows(grid)
+        grid, y = _read_targets(grid, schema.targets, target, names, job)
+    features = list(zip(names, schema.features, strict=True))
+    texts = grid.spelled([name for name, feature in features if feature.kind == "categorical"])
+    X = frame_of({feature.name: _read(texts, name, feature, job) for name, feature in features})
+    task = "regression" if schema.targets[0].classes is None else "classification"
+    return Table(X, y, task, notes=job.notes, cells=grid.cells() if cells else None)
+
+
+def _feature_columns(grid: Grid, schema: Schema, job: Job) -> list[str]:
+    """The file's column for each feature: by name, or by position where one side has no names."""
+    wanted = [feature.name for feature in schema.features]
+    names = grid.names
+    found = [name if name in grid.columns else find_name(tidy(name), names) for name in wanted]
+    if None not in found and len(set(found)) == len(found):
+        return [name for name in found if name is not None]
+    unnamed = not schema.named or job.options.header is False
+    if unnamed and len(names) - len(wanted) in (0, len(schema.targets)):
+        job.note(BY_POSITION, count=len(wanted))
+        return names[: len(wanted)]
+    absent = [w for w, name in zip(wanted, found, strict=True) if name is None or name != w]
+    absent.sort(key=lambda name: find_name(name, names) is not None)
+    if unnamed:
+        fix = f"Give it just the model's {len(wanted):,} columns, in order."
+    elif not grid.named:
+        fix = "Add a header, or pass --no-header if the columns are the model's, in its order."
+    else:
+        fix = advice(absent[0], [name for name in names if name not in found] or names)
+    raise HornbeamError(
+        f"The model needs the column {shown(absent[0])}, which the file lacks. {fix}"
+    )
+
+
+def _read(grid: Grid, name: str, feature: Feature, job: Job) -> Any:
+    if feature.kind == "categorical":
+        return match_categories(grid, name, feature.levels, job)
+    values = read_as(NUMBERS if feature.kind == "numeric" else DATES, grid, name, job)
+    refuse_infinity(grid, name, values)
+    if feature.kind == "datetime" and feature.time_zone and pd.isna(values).all():
+        return values if values.tz else values.tz_localize("UTC")
+    return values
+
+
+def _read_targets(
+    grid: Grid, targets: Sequence[Target], told: str | None, features: list[str], job: Job
+) -> tuple[Grid, Any]:
+    if told is not None and len(targets) > 1:
+        raise HornbeamError("The model has several targets, found by name. Leave out --target.")
+    columns = {}
+    labelled = np.ones(len(grid.rows), bool)
+    for target in targets:
+        name = _target_column(grid, target, told, features)
+        if target.classes is None:
+            columns[target.name] = _read(grid, name, Feature(name), job).astype(np.float64)
+        else:
+            columns[target.name] = match_categories(grid, name, target.classes.tolist(), job)
+        labelled &= pd.notna(columns[target.name])
+    grid = only_labelled(grid, name, labelled, job)
+    y = frame_of(
+        {
+            name: labels_of(y[labelled]) if isinstance(y, pd.Categorical) else y[labelled]
+            for name, y in columns.items()
+        }
+    )
+    return grid, y if len(targets) > 1 else y.iloc[:, 0]
+
+
+def _target_column(grid: Grid, target: Target, told: str | None, features: list[str]) -> str:
+    if told is not None:
+        return named_column(grid, told, "--target")
+    spare = [name for name in grid.names if name not in features]
+    found = find_name(target.name, spare)
+    if found is None and not grid.named and len(spare) == 1:
+        found = spare[0]
+    if found is None:
+        raise HornbeamError(
+            f"The file lacks the target column {shown(target.name)}. "
+            "Add it, or name the column with the true answers with --target."
+        )
+    return found

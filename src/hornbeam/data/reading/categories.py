@@ -1,0 +1,154 @@
+"""Reads a column of text as categories: which cells are missing, and which are the same."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hornbeam.data.names import listed, shown, tidy
+from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.marks import CLEAR, is_mark
+from hornbeam.data.reading.numbers import is_plain
+from hornbeam.data.reading.words import Words
+from hornbeam.language import Phrase
+from hornbeam.tree.schema import Level
+
+INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+WHOLE = re.compile(r"(-?[0-9]+)\.0+")
+TRUTHS = {"true": True, "false": False}
+
+MERGED = Phrase(
+    "Column {name}: read {spelling} as {level}, and likewise {others:,} other spellings. "
+    "If case matters, pass --keep-case.",
+    "列 {name}：已将 {spelling} 视为 {level}，另有 {others:,} 种写法也已合并。"
+    "如需区分大小写，请加 --keep-case。",
+)
+MERGED_ONE = Phrase(
+    "Column {name}: read {spelling} as {level}. If case matters, pass --keep-case.",
+    "列 {name}：已将 {spelling} 视为 {level}。如需区分大小写，请加 --keep-case。",
+)
+AS_MISSING = Phrase(
+    "Column {name}: read {marks} as missing.", "列 {name}：已将 {marks} 视为缺失值。"
+)
+AS_CATEGORY = Phrase(
+    'Column {name}: kept "NA" as a category. If it means missing, pass --missing NA.',
+    '列 {name}：已将 "NA" 保留为一个类别。如果它表示缺失，请加 --missing NA。',
+)
+UNSEEN = Phrase(
+    "Column {name}: unseen in training, in {count:,} of {total:,} rows: {levels}.",
+    "列 {name}：{total:,} 行中有 {count:,} 行的取值在训练时未出现过：{levels}。",
+)
+
+
+def read_categories(grid: Grid, name: str, job: Job, as_labels: bool = False) -> pd.Categorical:
+    """The levels are integers or truth values if all can be; labels are never respelled."""
+    words = grid.words(name)
+    texts = [tidy(text) for text in words.texts]
+    marks = _marks(name, set(texts), grid, job)
+    spelling = _usual_spellings(name, texts, words, marks, job)
+    levels: dict[str, Level] = {text: text for text in spelling.values()}
+    if all(map(INTEGER.fullmatch, levels)):
+        levels = {text: int(text) for text in levels}
+    elif not as_labels and all(text.lower() in TRUTHS for text in levels):
+        levels = {text: TRUTHS[text.lower()] for text in levels}
+    values = [levels[spelling[text]] if text in spelling else None for text in texts]
+    return _categorical(words, values, sorted(set(levels.values())))
+
+
+def _marks(name: str, texts: set[str], grid: Grid, job: Job) -> set[str]:
+    """The texts that mean missing here."""
+    if job.options.missing:
+        return {"", *map(tidy, job.options.missing)}
+    real = {"None", "none", *("-" if "+" in texts else "")}
+    if "NA" in texts and all(text.isupper() for text in texts if text) and len(texts - {""}) > 2:
+        real.add("NA")  # Beside EU and APAC it is a region.
+    marks = texts & (CLEAR | (grid.habits.marks - real))
+    if marks:
+        job.note(AS_MISSING, name=shown(name), marks=listed(sorted(marks)))
+    if "NA" in texts - marks:
+        job.note(AS_CATEGORY, name=shown(name))
+    return marks | {""}
+
+
+def _key(text: str, keep_case: bool) -> str:
+    """Shared by the spellings of one category. pandas turns 1 into 1.0 beside a blank."""
+    whole = text.endswith("0") and WHOLE.fullmatch(text)
+    return whole[1] if whole else text if keep_case else text.casefold()
+
+
+def _usual_spellings(
+    name: str, texts: list[str], words: Words, marks: set[str], job: Job
+) -> dict[str, str]:
+    """For each text that is not missing, the commonest way to spell its category."""
+    counts: dict[str, int] = defaultdict(int)
+    for text, count in zip(texts, words.counts.tolist(), strict=True):
+        if text not in marks:
+            counts[text] += count
+    usual: dict[str, str] = {}
+    by_use = sorted(sorted(counts, reverse=True), key=counts.__getitem__, reverse=True)
+    spelling = {text: usual.setdefault(_key(text, job.options.keep_case), text) for text in by_use}
+    if merged := [text for text in by_use if spelling[text] != text]:
+        job.note(
+            MERGED if len(merged) > 1 else MERGED_ONE,
+            name=shown(name),
+            spelling=shown(merged[0]),
+            level=shown(spelling[merged[0]]),
+            others=len(merged) - 1,
+        )
+    return spelling
+
+
+def match_categories(grid: Grid, name: str, levels: Sequence[Level], job: Job) -> pd.Categorical:
+    """Each cell as the level of a model that it spells. An unseen one is counted, and kept."""
+    words = grid.words(name)
+    known = KnownLevels(levels, job.options.keep_case)
+    told = set(map(tidy, job.options.missing))
+    values: list[Level | None] = []
+    unseen: dict[str, int] = defaultdict(int)
+    for text, count in zip(words.texts, words.counts.tolist(), strict=True):
+        level, plain = known.find(text), tidy(text)
+        if plain in told or (level is None and is_mark(plain) and plain.lower() != "none"):
+            level = None
+        elif level is None:
+            level = plain
+            unseen[plain] += count
+        values.append(level)
+    if unseen:
+        count, total = sum(unseen.values()), len(words.codes)
+        job.note(UNSEEN, name=shown(name), count=count, total=total, levels=listed([*unseen], 3))
+    return _categorical(words, values, [*levels, *unseen])
+
+
+class KnownLevels:
+    """A model's levels, by each way in which a file might spell them."""
+
+    def __init__(self, levels: Sequence[Level], keep_case: bool) -> None:
+        self.keep_case = keep_case
+        self.exact = {level: level for level in levels}
+        self.alike: dict[str, list[Level]] = defaultdict(list)
+        for level in levels:
+            self.alike[_key(tidy(str(level)), keep_case)].append(level)
+
+    def find(self, text: str) -> Level | None:
+        plain = tidy(text)
+        number = [float(plain)] if is_plain([plain], ".") and len(plain) < 16 else []
+        for spelling in (text, plain):
+            if spelling in self.exact:
+                return self.exact[spelling]
+        alike = self.alike.get(_key(plain, self.keep_case), [])
+        if len(alike) == 1:
+            return alike[0]
+        return self.exact.get(number[0]) if number else None
+
+
+def _categorical(
+    words: Words, values: Sequence[Level | None], levels: Sequence[Level]
+) -> pd.Categorical:
+    position: dict[Level | None, int] = {level: at for at, level in enumerate(levels)}
+    codes = np.array([position.get(value, -1) for value in values], dtype=np.int32)
+    categories: Any = pd.Index(levels)
+    return pd.Categorical.from_codes(codes[words.codes], categories, validate=False)

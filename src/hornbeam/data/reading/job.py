@@ -1,0 +1,23 @@
+"""One reading of one file: what is known beforehand, and what is worth telling afterwards."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from hornbeam.data.reading.options import ReadOptions
+from hornbeam.language import Phrase
+
+
+@dataclass
+class Job:
+    options: ReadOptions
+    expected: Collection[str] = ()
+    """Column names that the file should have, which help to find its header."""
+    scoring: bool = False
+    """Whether each row will get a prediction, so that an empty one keeps its place."""
+    notes: list[str] = field(default_factory=list)
+
+    def say(self, phrase: Phrase, **values: object) -> str:
+        return phrase(self.options.lang, **values)
+
+    def note(self, phrase: Phrase, **values: object) -> None:
+        self.notes.append(self.say(phrase, **values))

@@ -1,0 +1,172 @@
+"""Decides whether a column holds numbers, dates or categories, or holds it to a given kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hornbeam.arrays import Ints
+from hornbeam.data.identifiers import is_named_like_an_id
+from hornbeam.data.names import shown, tidy
+from hornbeam.data.reading.categories import read_categories
+from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.layout import is_value
+from hornbeam.data.reading.marks import is_mark
+from hornbeam.data.reading.numbers import are_padded_codes, is_currency, is_plain
+from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible
+from hornbeam.data.reading.words import Words
+from hornbeam.errors import HornbeamError
+from hornbeam.language import Phrase
+
+FEW_VALUES = 10
+"""So few numbers beside a word, as in 2, 3, 4, 5more, are levels rather than measurements."""
+PROBED_TEXTS = 200
+
+CODES = Phrase(
+    "Column {name}: read as codes, to keep the zeros in front. For numbers, pass --numeric {name}.",
+    "列 {name}：为保留开头的 0，已按类别读取。如果是数值，请加 --numeric {name}。",
+)
+MIXED = Phrase(
+    "Column {name} mixes {plural} with words such as {word}, so it is read as categories.",
+    "列 {name} 中{plural}与 {word} 等文字混杂，因此按类别读取。",
+)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    plural: Phrase
+    read: Callable[[list[str], Grid, Job], Reading]
+    dtype_kinds: str
+
+
+NUMBERS = Quantity(Phrase("numbers", "数字"), read_numbers, "iuf")
+DATES = Quantity(Phrase("dates", "日期"), read_moments, "M")
+
+
+@dataclass(frozen=True)
+class Present:
+    """The distinct texts of a column that would not be missing among numbers."""
+
+    words: Words
+    positions: Ints
+    texts: list[str]
+
+    @classmethod
+    def of(cls, words: Words, job: Job) -> "Present":
+        told = set(map(tidy, job.options.missing))
+        texts = words.texts
+        at = [i for i, text in enumerate(texts) if not is_mark(text) and text.strip() not in told]
+        return cls(words, np.array(at, dtype=np.int64), [texts[i] for i in at])
+
+    def spread(self, values: Any) -> Any:
+        """One value per row, from one per text."""
+        index = np.full(len(self.words.texts), -1)
+        index[self.positions] = np.arange(len(self.positions))
+        return pd.api.extensions.take(values, index[self.words.codes], allow_fill=True)
+
+
+def read_column(grid: Grid, name: str, job: Job, remedy: str | None = None) -> Any:
+    """The column as the kind that its cells show. `remedy` is the flag that accepts words in it."""
+    column = grid.columns[name]
+    if not isinstance(column, Words):
+        return _finished(column, job)
+    present = Present.of(column, job)
+    probe = present.texts[:: 1 + len(present.texts) // PROBED_TEXTS]
+    if name in grid.declared or (not probe and any(map(str.strip, column.texts))):
+        return _categories_or_blank(grid, name, job)
+    if are_padded_codes(present.texts):
+        job.note(CODES, name=shown(name))
+    elif not probe or any(map(is_value, probe)):
+        for quantity in NUMBERS, DATES:
+            if not probe or not pd.isna(quantity.read(probe, grid, job).values).all():
+                reading = quantity.read(present.texts, grid, job)
+                if _holds(quantity, reading, present, grid, name, job, remedy):
+                    reading.confirm(grid, name, present.texts, job)
+                    return _finished(present.spread(reading.values), job)
+    return read_categories(grid, name, job)
+
+
+def _categories_or_blank(grid: Grid, name: str, job: Job) -> Any:
+    categories = read_categories(grid, name, job)
+    return categories if len(categories.categories) else np.full(len(categories), np.nan)
+
+
+def _holds(
+    quantity: Quantity,
+    reading: Reading,
+    present: Present,
+    grid: Grid,
+    name: str,
+    job: Job,
+    remedy: str | None,
+) -> bool:
+    """Whether the column is of this kind. It is an error if only a few strays say otherwise."""
+    is_word = np.asarray(pd.isna(reading.values))
+    counts = present.words.counts[present.positions]
+    n_words, n_values = int(is_word.sum()), int((~is_word).sum())
+    varied = n_values > FEW_VALUES or 2 * n_values > counts[~is_word].sum()
+    if reading.unit and reading.unit != "%" and not is_currency(reading.unit) and not varied:
+        return False  # "36 months" and "60 months" read better as they are.
+    if not n_words:
+        return True
+    share = counts[is_word].sum() / counts.sum()
+    measured = varied or quantity is DATES or (reading.values[~is_word] % 1 != 0).any()
+    few_words = n_words <= max(3, n_values // 10) or share <= 0.1
+    word = present.texts[is_word.argmax()]
+    if n_values > n_words and few_words and (measured or share <= 0.01):
+        if not is_named_like_an_id(name):
+            remedy = remedy or f"--categorical {_argument(name)}"
+            raise _stray(grid, name, word, f"holds {quantity.plural.en}", remedy)
+    elif share <= 0.5:
+        job.note(MIXED, name=shown(name), plural=job.say(quantity.plural), word=shown(word))
+    return False
+
+
+def read_as(quantity: Quantity, grid: Grid, name: str, job: Job) -> Any:
+    """The column as numbers, or as dates, whatever its cells suggest."""
+    column = grid.columns[name]
+    if not isinstance(column, Words) and column.dtype.kind in quantity.dtype_kinds:
+        return _finished(column, job)
+    present = Present.of(grid.words(name), job)
+    reading = quantity.read(present.texts, grid, job)
+    for at in np.flatnonzero(pd.isna(reading.values))[:1]:
+        raise _stray(grid, name, present.texts[at], f"must hold {quantity.plural.en}")
+    reading.confirm(grid, name, present.texts, job)
+    return _finished(present.spread(reading.values), job)
+
+
+def _stray(grid: Grid, name: str, word: str, claim: str, remedy: str = "") -> HornbeamError:
+    row = grid.first_row(grid.words(name), word)
+    return HornbeamError(
+        f"Column {shown(name)} {claim}, but row {row} has {shown(word)}. Fix the cell, "
+        f"or pass {remedy and remedy + ', or '}--missing {_argument(word)} if it means missing."
+    )
+
+
+def _argument(text: str) -> str:
+    return text if text.isidentifier() else shown(text)
+
+
+def _finished(values: Any, job: Job) -> Any:
+    """Numbers as int64 or float64, without those that the user calls missing."""
+    if values.dtype.kind == "M":
+        return values.array if isinstance(values, pd.Series) else values
+    if isinstance(values, pd.Series):
+        whole = values.dtype.kind == "i" and not values.hasnans
+        values = (
+            values.to_numpy(np.int64) if whole else values.to_numpy(np.float64, na_value=np.nan)
+        )
+    if told := [float(mark) for mark in job.options.missing if is_plain([mark], ".")]:
+        values = np.where(np.isin(values, told), np.nan, values)
+    return whole_if_possible(values) if values.dtype.kind == "f" else values
+
+
+def refuse_infinity(grid: Grid, name: str, values: Any) -> None:
+    if values.dtype.kind == "f" and np.isinf(values).any():
+        raise HornbeamError(
+            f"Column {shown(name)} holds infinity in row {grid.rows[np.isinf(values).argmax()]}. "
+            "Replace it with a number or leave it blank."
+        )

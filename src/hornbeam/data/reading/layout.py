@@ -1,0 +1,230 @@
+"""Finds the header, or that there is none, among the first rows of a file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+from hornbeam.data.limits import check_file_size
+from hornbeam.data.names import folded, listed, shown, tidy
+from hornbeam.data.reading.dates import parse_moment
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.marks import is_mark
+from hornbeam.data.reading.numbers import parse_number
+from hornbeam.errors import HornbeamError
+from hornbeam.language import Phrase
+
+Row = Sequence[str]
+
+SEARCHED_ROWS = 300
+PROFILED_TEXTS = 20
+UNNAMED = "Unnamed: {position}"
+
+SKIPPED = Phrase(
+    "Skipped the text above the table, from {text} down to row {row}.",
+    "已跳过表格上方的文字（从 {text} 到第 {row} 行）。",
+)
+NO_HEADER = Phrase(
+    "Row {row} looks like data, so the columns are named x0, x1, … "
+    "If it is a header, pass --header.",
+    "第 {row} 行像是数据，因此各列命名为 x0、x1……如果它是表头，请加 --header。",
+)
+UNITS = Phrase(
+    "Skipped row {row}, which looks like units or a second line of the header.",
+    "已跳过第 {row} 行：它像是单位或表头的第二行。",
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    start: int
+    """How many rows of the file come before the data."""
+    width: int
+    header: list[str] | None
+    """Tidy, and as wide as the table."""
+
+    @property
+    def names(self) -> list[str]:
+        if self.header is None:
+            return [f"x{position}" for position in range(self.width)]
+        return [name or UNNAMED.format(position=at) for at, name in enumerate(self.header)]
+
+
+def is_value(cell: str) -> bool:
+    return parse_number(cell) is not None or parse_moment(cell) is not None
+
+
+def is_empty(row: Row) -> bool:
+    return not any(map(str.strip, row))
+
+
+class Profile:
+    """What one column's cells are like."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        present = [cell for cell in cells if not is_mark(cell)]
+        self.counts = Counter(map(folded, present))
+        self.repeats = len(present) / max(1, len(self.counts))
+        last = present[1:][-PROFILED_TEXTS:]
+        self.holds_values = 2 * sum(map(is_value, last)) > len(last)
+
+    def recurs(self, cell: str) -> bool:
+        return self.counts[folded(cell)] > 1
+
+
+@dataclass
+class Votes:
+    """How many cells of a row look like names, and how many like data."""
+
+    header: int = 0
+    data: int = 0
+    recurring_words: int = 0
+    strange_labels: int = 0
+
+
+def find_layout(head: Sequence[Row], job: Job) -> Layout:
+    """`head` is the start of the file, or all of it."""
+    rows = {at: row for at, row in enumerate(head[:SEARCHED_ROWS]) if not is_empty(row)}
+    if not rows:
+        raise HornbeamError("The file is empty. Check the path, or export the table again.")
+    # The later rows are the likelier to be the table's own.
+    later = list(rows.values())[len(rows) // 3 :]
+    width = Counter(map(len, later)).most_common(1)[0][0]
+    check_file_size(0, max(map(len, head)))
+    distinct_rows = {tuple(row) for row in rows.values()}
+    repeated = len(distinct_rows) < len(rows) and _repeated_header(list(rows.values()))
+    body = [row for row in rows.values() if row != repeated]
+    profiles = [Profile(cells) for cells in _columns(body, width)]
+    top, has_header = _find_top(rows, profiles, job)
+    if skipped := [at for at in rows if at < top]:
+        first = next(cell for cell in rows[skipped[0]] if cell.strip())
+        job.note(SKIPPED, text=shown(first), row=skipped[-1] + 1)
+    if not has_header:
+        if job.options.header is None:
+            job.note(NO_HEADER, row=top + 1)
+        return Layout(top, width, None)
+    below = [row for at, row in rows.items() if at > top]
+    header = _header(rows[top], below, width)
+    units = top + 1 in rows and len(below) > 2 and _is_units(rows[top + 1], profiles)
+    if units:
+        job.note(UNITS, row=top + 2)
+    return Layout(top + 1 + units, len(header), header)
+
+
+def _columns(rows: Sequence[Row], width: int) -> list[tuple[str, ...]]:
+    return list(zip_longest(*(row[:width] for row in rows), [""] * width, fillvalue=""))
+
+
+def _repeated_header(rows: Sequence[Row]) -> Row | None:
+    """A first full row that comes again, as in joined files, and shares no cell with the others."""
+    first = max(rows, key=_n_names)
+    others = (row for row in rows if row != first)
+    shared = any(a == b and a for row in others for a, b in zip(first, row, strict=False))
+    return (
+        None if shared or any(map(is_value, first)) or rows.count(first) > len(rows) / 4 else first
+    )
+
+
+def _n_names(row: Row) -> int:
+    return len(set(map(str.strip, row)) - {""})
+
+
+def _find_top(rows: dict[int, Row], profiles: list[Profile], job: Job) -> tuple[int, bool]:
+    """The table's first row, and whether it is a header."""
+    expected = set(map(folded, job.expected))
+    n_used = sum(len(profile.counts) > 0 for profile in profiles)
+    top, best, most_names = None, Votes(), 0
+    for at, row in rows.items():
+        # Titles, export details and group names all say less than the header below them.
+        if top is not None and _n_names(row) <= most_names:
+            continue
+        votes = _vote(row, profiles, expected)
+        looks_like_data = votes.data > votes.header and len(row) >= len(profiles)
+        if 2 * sum(bool(cell.strip()) for cell in row) <= n_used and not looks_like_data:
+            continue
+        if top is not None and votes.header <= votes.data:
+            break
+        top, best, most_names = at, votes, _n_names(row)
+        if looks_like_data:
+            break
+    if top is None:
+        top = min(rows)
+    if job.options.header is not None:
+        return top, job.options.header
+    return top, _is_header(best, top + 1, rows[top])
+
+
+def _vote(row: Row, profiles: list[Profile], expected: set[str]) -> Votes:
+    votes = Votes()
+    counting = _counts_up(row)
+    for cell, profile in zip(row, profiles, strict=False):
+        if is_mark(cell):
+            continue
+        if profile.recurs(cell):
+            votes.data += 1
+            votes.recurring_words += not is_value(cell)
+        elif folded(cell) in expected and not is_value(cell):
+            votes.header += len(row)
+        elif profile.holds_values:
+            like_data = is_value(cell) and not counting
+            votes.data += like_data
+            votes.header += not like_data
+        elif profile.repeats >= 2:
+            votes.header += 1
+            votes.strange_labels += profile.repeats >= 10
+    return votes
+
+
+def _counts_up(row: Row) -> bool:
+    """Whether the row's whole numbers are names such as 0, 1, 2 or 2023, 2024."""
+    numbers = [int(cell) for cell in row if cell.strip().isdecimal() and len(cell) < 9]
+    if len(numbers) < 2 or len(numbers) != sum(map(is_value, row)):
+        return False
+    usual_start = numbers[0] in (0, 1) or 1900 <= numbers[0] <= 2100
+    return usual_start and all(b == a + 1 for a, b in pairwise(numbers))
+
+
+def _is_header(votes: Votes, number: int, row: Row) -> bool:
+    if votes.header > votes.data or votes.data == 0:
+        return True
+    if votes.data >= 2 * votes.header and (votes.recurring_words or not votes.strange_labels):
+        return False
+    raise HornbeamError(
+        f"Row {number} could be a header or data: it holds {listed(row, 6)}. "
+        "Pass --header or --no-header."
+    )
+
+
+def _header(row: Row, below: list[Row], width: int) -> list[str]:
+    header = [tidy(cell) for cell in row]
+    if len(header) == width - 1 and _has_row_names(below):
+        header.insert(0, "")
+    refuse_duplicates(header)
+    return header
+
+
+def _has_row_names(rows: list[Row]) -> bool:
+    """Whether the first column names the rows; R and pandas print no heading for it."""
+    firsts = {row[0] for row in rows}
+    return (
+        len(firsts) == len(rows) > 1
+        and any(row[-1].strip() for row in rows)
+        and (all(first.strip().isdecimal() for first in firsts) or not any(map(is_value, firsts)))
+    )
+
+
+def refuse_duplicates(names: Sequence[str]) -> None:
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise HornbeamError(
+                f"The header has a duplicate name: {count} columns are called {shown(name)}. "
+                "Give each its own name, or pass --no-header if that row is data."
+            )
+
+
+def _is_units(row: Row, profiles: list[Profile]) -> bool:
+    cells = [pair for pair in zip(row, profiles, strict=False) if not is_mark(pair[0])]
+    in_values = sum(profile.holds_values for _, profile in cells)
+    # One word among numbers, beside other words, is a stray in a row of data.
+    enough = in_values >= 2 or in_values == len(cells) == 1 < len(profiles)
+    return enough and not any(is_value(cell) or profile.recurs(cell) for cell, profile in cells)

@@ -1,0 +1,18 @@
+"""The ways in which people write that a value is missing."""
+
+SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+CLEAR = frozenset(
+    {"?", "？", "nan", "NaN", "NULL", "null", "N/A", "n/a", "<NA>", "NaT", "\\N"}
+    | SPREADSHEET_ERRORS
+)
+"""Missing in any column."""
+DOUBTFUL = frozenset(
+    {"NA", "na", "n.a.", "None", "none", "nil", "missing", "-", "--", "–", "—", ".", "缺失"}
+)
+"""Missing among numbers and dates, but possibly a category among words."""
+_FOLDED = frozenset(mark.casefold() for mark in CLEAR | DOUBTFUL | {""})
+
+
+def is_mark(cell: str) -> bool:
+    """Whether the cell would be missing in a column of numbers."""
+    return cell.strip().casefold() in _FOLDED

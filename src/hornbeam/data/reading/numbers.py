@@ -1,0 +1,101 @@
+"""Numbers as people write them: 1.234,5 and $1,200 and (87.25) and 12%."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+PLAIN = {
+    mark: re.compile(rf"\s*[-+]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
+    for mark in ".,"
+}
+PADDED_CODE = re.compile(r"\s*0\d{2,}\s*", re.ASCII)
+INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE | re.ASCII)
+
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿元])"
+_WRITTEN = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-(])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{0,400}[0-9])?\.?)(?:[eE](?P<exponent>[-+]?[0-9]{1,4}))?"
+    rf" ?(?P<after>%|{_CURRENCY}|(?<= )[^\W\d_]{{1,8}}|[^\W\dA-Z_]{{1,3}}|°[CF]?)?(?P<close>[-)])?"
+)
+# By decimal mark. The groups of two are the Indian way: 12,34,567.
+_GROUPED = {
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?P<gap>[{gaps}])(?:(?:\d{{3}}(?P=gap))*|(?:\d\d,)*)\d{{3}})"
+        rf"(?:[{mark}]\d*)?"
+    )
+    for mark, gaps in {".": ",' ", ",": ".' "}.items()
+}
+# Dropping one of these as if it were a unit would change the number.
+_MULTIPLIERS = {
+    "k",
+    "m",
+    "b",
+    "mn",
+    "bn",
+    "thousand",
+    "million",
+    "billion",
+    "千",
+    "万",
+    "亿",
+    "万元",
+}
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'"})
+
+
+class Number(NamedTuple):
+    """A cell's value under each decimal mark, or None where it cannot be read so."""
+
+    with_point: float | None
+    with_comma: float | None
+    unit: str = ""
+
+    def value(self, decimal: str) -> float | None:
+        return self.with_point if decimal == "." else self.with_comma
+
+
+def parse_number(cell: str) -> Number | None:
+    """Every reading of a cell as a number; None if it has none."""
+    text = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
+    if INFINITY.fullmatch(text):
+        return Number(float(text), float(text))
+    parts = _WRITTEN.fullmatch(text)
+    if parts is None or (parts["before"] and parts["after"]):
+        return None
+    signs = "".join(filter(None, parts.group("open", "sign", "inner", "close")))
+    unit = parts["before"] or parts["after"] or ""
+    if signs not in ("", "+", "-", "()") or unit.lower() in _MULTIPLIERS:
+        return None
+    # Shifting the exponent keeps 7.3% the very float that 0.073 is.
+    exponent = int(parts["exponent"] or 0) - 2 * (unit == "%")
+    sign = "-" if signs in ("-", "()") else ""
+    with_point, with_comma = (_value(sign, parts["digits"], exponent, mark) for mark in ".,")
+    if with_point is None and with_comma is None:
+        return None
+    return Number(with_point, with_comma, unit)
+
+
+def _value(sign: str, digits: str, exponent: int, decimal: str) -> float | None:
+    if not _GROUPED[decimal].fullmatch(digits):
+        return None
+    whole, _, fraction = digits.partition(decimal)
+    return float(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}e{exponent}")
+
+
+def is_currency(unit: str) -> bool:
+    return re.fullmatch(_CURRENCY, unit) is not None
+
+
+def decimal_marks(numbers: list[Number]) -> list[str]:
+    """The decimal marks under which every one of the numbers can be read."""
+    return [mark for mark in ".," if all(n.value(mark) is not None for n in numbers)]
+
+
+def is_plain(texts: list[str], decimal: str) -> bool:
+    """Whether all are numbers as a program writes them."""
+    return all(map(PLAIN[decimal].fullmatch, texts))
+
+
+def are_padded_codes(texts: list[str]) -> bool:
+    """Whether all are digits, some with zeros in front that a number would lose: 007, 02134."""
+    return all(text.strip().isdigit() for text in texts) and any(map(PADDED_CODE.fullmatch, texts))

@@ -1,0 +1,123 @@
+"""Reads a whole column of text as numbers, or as dates, under one convention."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hornbeam.arrays import Array
+from hornbeam.data.names import shown
+from hornbeam.data.reading.dates import ISO, ORDERS, parse_moment
+from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.numbers import Number, is_currency, parse_number
+from hornbeam.errors import HornbeamError
+from hornbeam.language import Phrase
+
+READ_AS = Phrase("Column {name}: read {text} as {value}.", "列 {name}：已将 {text} 读作 {value}。")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The value of each of some distinct texts; missing where a text has none."""
+
+    values: Any
+    unit: str = ""
+    example: int | None = None
+    """A text whose reading is worth showing to the user."""
+    doubt: tuple[int, str, str] | None = None
+    """A text with two readings, those readings, and the flags that choose between them."""
+
+    def confirm(self, grid: Grid, name: str, texts: list[str], job: Job) -> None:
+        """Adopt this reading: refuse it if it is a guess, and mention it if it is not plain."""
+        if self.doubt:
+            at, readings, flags = self.doubt
+            row = grid.first_row(grid.words(name), texts[at])
+            raise HornbeamError(
+                f"Column {shown(name)} is ambiguous: {shown(texts[at])} in row {row} could be "
+                f"{readings}. Pass {flags}."
+            )
+        if self.example is not None:
+            value = self.values[self.example]
+            value = f"{value:.15g}" if isinstance(value, float) else str(value)
+            text = shown(texts[self.example])
+            job.note(READ_AS, name=shown(name), text=text, value=value.removesuffix(" 00:00:00"))
+
+
+def read_numbers(texts: list[str], grid: Grid, job: Job) -> Reading:
+    habits = grid.habits
+    if decimal := habits.plain_decimal(texts):
+        plain = texts if decimal == "." else [text.replace(",", ".") for text in texts]
+        return Reading(np.fromiter(map(float, plain), np.float64, len(texts)))
+    numbers = _with_one_unit([parse_number(text) for text in texts])
+    point, comma = ([n and n.value(mark) for n in numbers] for mark in ".,")
+    differing = _differences(point, comma)
+    decimal = job.options.decimal or _better(".,", point, comma) or habits.decimal
+    doubt = None
+    if decimal is None and differing:
+        at = differing[0]
+        if habits.separator == ";" or ("," in texts[at] and habits.separator != ","):
+            doubt = at, f"{point[at]:g} or {comma[at]:g}", "--decimal . or --decimal ,"
+    decimal = decimal or "."
+    values = np.array(point if decimal == "." else comma, dtype=np.float64)
+    grouped = (at for at in differing if decimal not in texts[at])
+    with_unit = [(at, number.unit) for at, number in enumerate(numbers) if number and number.unit]
+    example, unit = with_unit[0] if with_unit else (next(grouped, None), "")
+    return Reading(values, unit, example, doubt)
+
+
+def _with_one_unit(numbers: list[Number | None]) -> list[Number | None]:
+    """Only those in the commonest unit. A currency may be left off, and zero needs no unit."""
+    units = [unit for unit, _ in Counter(n.unit for n in numbers if n).most_common()]
+    allowed = set(units[:1])
+    if not units or not units[0] or is_currency(units[0]):
+        allowed = {"", next(filter(is_currency, units), "")}
+    return [n if n and (n.unit in allowed or n == Number(0.0, 0.0)) else None for n in numbers]
+
+
+def read_moments(texts: list[str], grid: Grid, job: Job) -> Reading:
+    if all(map(ISO.fullmatch, texts)):
+        return Reading(_timestamps(texts, zoned=False))
+    moments = [parse_moment(text) for text in texts]
+    # A time without an offset cannot be compared with those that have one.
+    zoned = 2 * sum(m.zoned for m in moments if m) > sum(m is not None for m in moments)
+    day_first, month_first = (
+        [m.value(order) if m and m.zoned == zoned else None for m in moments] for order in ORDERS
+    )
+    differing = _differences(day_first, month_first)
+    order = job.options.date_order or _better(ORDERS, day_first, month_first)
+    order = order or grid.habits.date_order
+    doubt = None
+    if order is None and differing:
+        at = differing[0]
+        readings = f"{day_first[at]} or {month_first[at]}"
+        doubt = at, readings, "--date-order dmy or --date-order mdy"
+    values = _timestamps(month_first if order == "mdy" else day_first, zoned)
+    return Reading(values, example=next(iter(differing), None), doubt=doubt)
+
+
+def _timestamps(texts: Sequence[str | None], zoned: bool) -> Any:
+    times = pd.to_datetime(np.array(texts, object), format="ISO8601", errors="coerce", utc=zoned)
+    return (times if times.unit == "ns" else times.as_unit("us")).array
+
+
+def _differences(first: Sequence[object], second: Sequence[object]) -> list[int]:
+    pairs = enumerate(zip(first, second, strict=True))
+    return [at for at, (a, b) in pairs if a is not None and b is not None and a != b]
+
+
+def _better(names: Sequence[str], first: Sequence[object], second: Sequence[object]) -> str | None:
+    """The name of the convention that reads more of the texts, unless it is a tie."""
+    lead = second.count(None) - first.count(None)
+    return None if lead == 0 else names[lead < 0]
+
+
+def whole_if_possible(values: Array) -> Array:
+    """Integers, if all are; so 12 and 12.0 are one thing, whichever parser met them."""
+    for part in values[:100], values:
+        if not ((part == np.rint(part)) & (abs(part) <= 2**53)).all():
+            return values
+    return values.astype(np.int64)

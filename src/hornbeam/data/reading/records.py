@@ -1,0 +1,107 @@
+"""Reads the formats whose cells have types of their own: Parquet and JSON Lines."""
+
+import glob
+import json
+import shutil
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hornbeam.data.limits import check_file_size
+from hornbeam.data.names import shown, tidy
+from hornbeam.data.reading.grid import Column, Grid
+from hornbeam.data.reading.habits import find_habits
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.layout import UNNAMED, refuse_duplicates
+from hornbeam.data.reading.source import Source, Text
+from hornbeam.data.reading.words import Words, spell
+from hornbeam.errors import HornbeamError
+
+MOST_CODES = 100
+"""Digits that Parquet stores as text are codes, unless there are more kinds of them than this."""
+
+
+def read_parquet(source: Source, job: Job) -> Grid:
+    if source.path:
+        frame = _parquet_frame(source.path)
+    else:
+        with tempfile.TemporaryDirectory() as folder, source.open() as stream:
+            copy = Path(folder, "table.parquet")
+            with copy.open("wb") as file:
+                shutil.copyfileobj(stream, file)
+            frame = _parquet_frame(copy)
+    columns = _columns(frame.drop(columns="__index_level_0__", errors="ignore"))
+    codes = {
+        name
+        for name, column in columns.items()
+        if isinstance(column, Words)
+        and len(column.texts) <= MOST_CODES
+        and all(text.isdigit() for text in column.texts if text)
+    }
+    return _grid(columns, np.arange(len(frame)) + 1, job, codes)
+
+
+def _parquet_frame(path: Path) -> pd.DataFrame:
+    import duckdb
+
+    pattern = glob.escape(str(path))
+    try:
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+            connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+            table = connection.read_parquet(pattern, hive_partitioning=False)
+            check_file_size(len(table), len(table.columns))
+            frame: pd.DataFrame = table.df()
+            schema = connection.execute("SELECT name FROM parquet_schema(?)", [pattern]).fetchall()
+    except duckdb.Error as error:
+        raise HornbeamError(
+            f"The Parquet file is damaged: {shown(error)}. Export the table again."
+        ) from None
+    # DuckDB renames columns that differ only by case. A nested column lists its parts too.
+    if len(schema) == frame.shape[1] + 1:
+        frame.columns = [name for (name,) in schema[1:]]
+    return frame
+
+
+def read_json_lines(text: Text, job: Job) -> Grid:
+    records, rows = [], []
+    with text.lines() as lines:
+        for number, line in enumerate(lines, 1):
+            if line.isspace():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise HornbeamError(
+                    f"Line {number} is not a JSON object. Save the table as JSON Lines, "
+                    "with one whole object on each line."
+                )
+            records.append(record)
+            rows.append(number)
+    check_file_size(len(records), len(set().union(*records)))
+    return _grid(_columns(pd.DataFrame(records)), np.array(rows), job)
+
+
+def _columns(frame: pd.DataFrame) -> dict[str, Column]:
+    names = [tidy(name) or UNNAMED.format(position=at) for at, name in enumerate(frame.columns)]
+    refuse_duplicates(names)
+    return {name: _column(cells) for name, (_, cells) in zip(names, frame.items(), strict=True)}
+
+
+def _column(cells: pd.Series) -> Column:
+    if cells.dtype.kind in "iufM":
+        return cells
+    if cells.dtype == object:
+        # As values, true and 1 are equal, and a list has no hash.
+        cells = cells.map(spell)
+    return Words.of(cells)
+
+
+def _grid(columns: dict[str, Column], rows: Any, job: Job, declared: Collection[str] = ()) -> Grid:
+    texts = (column for column in columns.values() if isinstance(column, Words))
+    return Grid(columns, rows, find_habits(texts, None, job.options), declared=declared)

@@ -1,0 +1,77 @@
+"""Reads one sheet of a workbook."""
+
+from typing import TYPE_CHECKING
+
+from hornbeam.data.names import listed, match_name, shown
+from hornbeam.data.reading.body import table_in_rows
+from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.layout import find_layout
+from hornbeam.data.reading.source import Source
+from hornbeam.data.reading.words import spell
+from hornbeam.errors import HornbeamError
+from hornbeam.language import Phrase
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+SHEET = Phrase(
+    "Read the sheet {name}. The workbook also has {others}: choose with --sheet.",
+    "已读取工作表 {name}。工作簿中还有 {others}，可用 --sheet 选择。",
+)
+
+
+def read_spreadsheet(source: Source, job: Job) -> Grid:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with source.open() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            sheet = _chosen_sheet(workbook, job)
+    except CalamineError as error:
+        raise HornbeamError(
+            f"The file is not a workbook that can be read ({error}). If it is a zip archive, "
+            "unpack it; otherwise save it again as xlsx, without a password."
+        ) from None
+    decimal = job.options.decimal or "."
+    rows = [
+        [_text(cell, decimal) for cell in row] for row in sheet.to_python(skip_empty_area=False)
+    ]
+    layout = find_layout(rows, job)
+    # A cell merged downward shows its value on every row that it covers.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if top >= layout.start:
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+    return table_in_rows(rows, layout, None, job)
+
+
+def _text(cell: object, decimal: str) -> str:
+    if isinstance(cell, str):
+        return cell
+    return spell(cell).replace(".", decimal) if isinstance(cell, float) else spell(cell)
+
+
+def _chosen_sheet(workbook: "CalamineWorkbook", job: Job) -> "CalamineSheet":
+    """The sheet asked for, by name or by position from 1; else the first that holds a table."""
+    names, wanted = workbook.sheet_names, job.options.sheet
+    if wanted is not None:
+        by_position = {str(position): name for position, name in enumerate(names, 1)}
+        name = str(wanted) if wanted in names else by_position.get(str(wanted), str(wanted))
+        return _sheet(workbook, match_name(name, names, "--sheet", "sheet"))
+    for name in names:
+        sheet = _sheet(workbook, name)
+        if sheet.height > 1 and (sheet.width > 1 or len(names) == 1):
+            if len(names) > 1:
+                others = [other for other in names if other != name]
+                job.note(SHEET, name=shown(name), others=listed(others))
+            return sheet
+    raise HornbeamError(f"No sheet holds a table. Name one of {listed(names)} with --sheet.")
+
+
+def _sheet(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)

@@ -1,0 +1,65 @@
+"""A file's contents, ready for a learner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from hornbeam.arrays import Array
+from hornbeam.data.names import match_name, shown
+from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.job import Job
+from hornbeam.errors import HornbeamError
+from hornbeam.language import Phrase
+
+UNLABELLED = Phrase(
+    "Left out {count:,} of {total:,} rows for lack of a label in {name}, the first in row {row}.",
+    "{total:,} 行中有 {count:,} 行在 {name} 中没有标签，已略去；首次出现在第 {row} 行。",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    X: pd.DataFrame
+    y: Any = None
+    """A named Series; a frame for a model with several outputs; None if not asked for."""
+    task: str = "classification"
+    ignored: dict[str, str] = field(default_factory=dict)
+    """The reason for each column that was set aside."""
+    notes: list[str] = field(default_factory=list)
+    cells: pd.DataFrame | None = None
+    """Every column as the file has it, if asked for."""
+
+
+def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(columns, copy=False)
+
+
+def named_column(grid: Grid, wanted: str, flag: str) -> str:
+    """The column that a user means. Without a header, "4" means x4."""
+    wanted = str(wanted)
+    by_position = not grid.named and wanted.isdecimal()
+    return match_name(f"x{wanted}" if by_position else wanted, grid.names, flag)
+
+
+def only_labelled(grid: Grid, name: str, labelled: Array, job: Job) -> Grid:
+    if not labelled.any():
+        raise HornbeamError(
+            f"Column {shown(name)} has no labels. Name the column that has them with --target."
+        )
+    if not labelled.all():
+        count, row = len(labelled) - labelled.sum(), grid.rows[labelled.argmin()]
+        job.note(UNLABELLED, count=count, total=len(labelled), name=shown(name), row=row)
+    return grid.take(labelled)
+
+
+def refuse_no_rows(grid: Grid) -> None:
+    if not len(grid.rows):
+        raise HornbeamError("The file has a header but no rows. Export the table again.")
+
+
+def labels_of(categories: pd.Categorical) -> Any:
+    """Text stays categorical, and other labels are a plain array."""
+    categories = categories.remove_unused_categories()
+    return categories if categories.categories.dtype == "str" else categories.to_numpy()

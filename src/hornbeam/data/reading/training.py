@@ -1,0 +1,169 @@
+"""Reads a table to learn from: its features, its target, and what is set aside."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hornbeam.atomic import PathLike
+from hornbeam.data.identifiers import why_set_aside
+from hornbeam.data.limits import MAX_CLASSES
+from hornbeam.data.names import listed, shown
+from hornbeam.data.reading.categories import read_categories
+from hornbeam.data.reading.formats import read_grid
+from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.kinds import NUMBERS, read_as, read_column, refuse_infinity
+from hornbeam.data.reading.options import ReadOptions
+from hornbeam.data.reading.table import (
+    Table,
+    frame_of,
+    labels_of,
+    named_column,
+    only_labelled,
+    refuse_no_rows,
+)
+from hornbeam.data.reading.words import Words
+from hornbeam.errors import HornbeamError
+from hornbeam.language import Phrase
+
+TASKS = ("classification", "regression")
+MOST_FRACTIONAL_LABELS = 10
+MOST_WHOLE_LABELS = 30
+MANY_LEVELS = 200
+
+IGNORED = Phrase("named by --ignore", "由 --ignore 指定")
+MARKS = Phrase(
+    "Read {marks} as missing among numbers and dates.", "数值和日期列中的 {marks} 已视为缺失值。"
+)
+MANY = Phrase(
+    "Column {name} is text with {count:,} categories, such as {examples}.",
+    "列 {name} 是文本，共有 {count:,} 个类别，例如 {examples}。",
+)
+
+
+def read_for_training(
+    path: PathLike,
+    options: ReadOptions,
+    *,
+    target: str | None = None,
+    task: str | None = None,
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+) -> Table:
+    """The target is the last column unless named, and the task follows from it unless given."""
+    if task not in (None, *TASKS):
+        raise HornbeamError("--task must be classification or regression.")
+    job = Job(options, expected=[*filter(None, [target]), *ignore, *keep, *options.categorical])
+    grid = read_grid(path, job)
+    refuse_no_rows(grid)
+    ignored = {named_column(grid, name, "--ignore"): job.say(IGNORED) for name in ignore}
+    kept = {named_column(grid, name, "--keep") for name in keep}
+    target = _target_name(grid, target, ignored)
+    y, task = _read_target(grid, target, task, job)
+    labelled = np.asarray(pd.notna(y))
+    grid = only_labelled(grid, target, labelled, job)
+    y = labels_of(y[labelled]) if task == "classification" else y[labelled].astype(np.float64)
+    names = [name for name in grid.names if name != target and name not in ignored]
+    features, set_aside = _read_features(grid, names, kept, job)
+    ignored |= set_aside
+    if not features:
+        raise _no_features(target, ignored)
+    return Table(frame_of(features), pd.Series(y, name=target), task, ignored, job.notes)
+
+
+def _read_features(
+    grid: Grid, names: Sequence[str], kept: Collection[str], job: Job
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The columns to learn from, and the reasons for setting the others aside."""
+    features, set_aside = {}, {}
+    for name, values, notes in read_columns(grid, names, job):
+        if name not in kept and (reason := why_set_aside(name, values)):
+            set_aside[name] = job.say(reason)
+            continue
+        refuse_infinity(grid, name, values)
+        features[name] = values
+        job.notes += notes
+        if isinstance(values, pd.Categorical) and len(levels := values.categories) > MANY_LEVELS:
+            job.note(MANY, name=shown(name), count=len(levels), examples=listed([*levels[:2]]))
+    return features, set_aside
+
+
+def read_columns(
+    grid: Grid, names: Sequence[str], job: Job
+) -> Iterator[tuple[str, Any, list[str]]]:
+    """Each column as the kind that the options or its cells say, and the notes about each."""
+    categorical = {named_column(grid, name, "--categorical") for name in job.options.categorical}
+    numeric = {named_column(grid, name, "--numeric") for name in job.options.numeric}
+    grid = grid.spelled(categorical.intersection(names))
+    if grid.habits.marks:
+        job.note(MARKS, marks=listed(sorted(grid.habits.marks)))
+    for name in names:
+        own = replace(job, notes=[])
+        if name in categorical:
+            values = read_categories(grid, name, own)
+        elif name in numeric:
+            values = read_as(NUMBERS, grid, name, own)
+        else:
+            values = read_column(grid, name, own)
+        yield name, values, own.notes
+
+
+def _target_name(grid: Grid, wanted: str | None, ignored: Collection[str]) -> str:
+    if wanted is None:
+        return next((name for name in reversed(grid.names) if name not in ignored), grid.names[-1])
+    name = named_column(grid, wanted, "--target")
+    if name in ignored:
+        raise HornbeamError(f"Column {shown(name)} is the target, so take it out of --ignore.")
+    return name
+
+
+def _read_target(grid: Grid, name: str, task: str | None, job: Job) -> tuple[Any, str]:
+    categorical = [named_column(grid, one, "--categorical") for one in job.options.categorical]
+    if task is None and name not in categorical and _is_continuous(grid, name, job):
+        task = "regression"
+    if task == "regression":
+        numbers = read_as(NUMBERS, grid, name, job)
+        refuse_infinity(grid, name, numbers)
+        return numbers, task
+    labels = read_categories(grid, name, job, as_labels=True)
+    n_classes, n_rows = len(labels.categories), int(pd.notna(labels).sum())
+    if n_classes > MAX_CLASSES or (n_classes > MOST_WHOLE_LABELS and 2 * n_classes > n_rows):
+        raise HornbeamError(
+            f"The target {shown(name)} has {n_classes:,} classes in {n_rows:,} rows; a tree can "
+            f"learn at most {MAX_CLASSES:,}, and one for every two rows. Name another column with "
+            "--target, or pass --task regression if it holds amounts."
+        )
+    return labels, "classification"
+
+
+def _is_continuous(grid: Grid, name: str, job: Job) -> bool:
+    column = grid.columns[name]
+    if isinstance(column, Words):
+        n_texts = len(column.texts)
+        if n_texts <= MOST_FRACTIONAL_LABELS and 2 * n_texts <= len(grid.rows):
+            return False
+    values = read_column(grid, name, replace(job, notes=[]), "--task classification")
+    if values.dtype.kind not in "if":
+        return False
+    values = values[np.isfinite(values)]
+    n_distinct = len(pd.unique(values))
+    mostly_distinct = 2 * n_distinct > len(values)
+    if (values % 1 != 0).any():
+        return n_distinct > MOST_FRACTIONAL_LABELS or (mostly_distinct and n_distinct > 2)
+    return n_distinct > (MOST_FRACTIONAL_LABELS if mostly_distinct else MOST_WHOLE_LABELS)
+
+
+def _no_features(target: str, ignored: dict[str, str]) -> HornbeamError:
+    if not ignored:
+        return HornbeamError(
+            f"The table has only one column, {shown(target)}, and a tree needs features as well. "
+            "If the columns were not split, pass --separator."
+        )
+    name, reason = next(iter(ignored.items()))
+    return HornbeamError(
+        f"No feature is left: every column but the target is set aside, such as {shown(name)} "
+        f"({reason}). Use --keep to learn from one."
+    )
