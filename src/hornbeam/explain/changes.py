@@ -25,7 +25,8 @@ class Changes:
         self.per_column = 2.0 * len(used_features(model.tree)) + 1
         """The size of changing a column at all: more than any sum of distances."""
         self._scale = cache(self._measure_scale)
-        self._whole = cache(lambda at: counts_in_wholes(self._tree, at, self._features[at]))
+        whole = cache(lambda at: counts_in_wholes(self._tree, at, self._features[at]))
+        self._beside = cache(lambda at, cut: beside(cut, self._features[at], whole(at)))
 
     def size(self, condition: Condition, values: Floats) -> Floats:
         """0 where the condition holds already; infinite where nothing could meet it."""
@@ -33,9 +34,8 @@ class Changes:
         if not self._admits_a_value(condition):
             distance = 2.0 if self._admits_a_blank(condition) else math.inf
         elif isinstance(condition, Interval):
-            low, high = _ends(condition)
-            outside = np.maximum(low - values, values - high)
-            distance = np.fmin(outside / self._scale(condition.feature), 1.0)
+            moves = abs(self.into(condition, values) - values)
+            distance = np.fmin(moves / self._scale(condition.feature), 1.0)
         return np.where(self.holds(condition, values), 0.0, self.per_column + distance)
 
     def holds(self, condition: Condition, values: Floats) -> Bools:
@@ -54,10 +54,9 @@ class Changes:
         return np.where(values > _ends(condition)[1], highest, lowest)
 
     def _round_ends(self, condition: Interval) -> tuple[float, float]:
-        feature, whole = self._features[condition.feature], self._whole(condition.feature)
         low, high = _ends(condition)
-        over = [beside(condition.low, feature, whole)[1]] if condition.low else []
-        under = [beside(condition.high, feature, whole)[0]] if condition.high else []
+        over = [self._beside(condition.feature, condition.low)[1]] if condition.low else []
+        under = [self._beside(condition.feature, condition.high)[0]] if condition.high else []
         inside = [end for end in over + under if low < end <= high]
         if not inside:
             return (high, high) if condition.high else (0.0, 0.0)

@@ -34,7 +34,7 @@ def short_threshold(cut: Cut, feature: Feature, whole: bool) -> float:
     On a column of whole numbers or dates, rounding down changes nothing, so 30.5 becomes 30.
     """
     dated = feature.kind == "datetime"
-    candidates = _round_moments(cut.at, feature) if dated else _round_numbers(cut.at, whole)
+    candidates = _round_moments(cut.at, feature, whole) if dated else _round_numbers(cut.at, whole)
     near, unit = _nearness(cut, feature), DAY if dated else 1
     for candidate in candidates:
         same = whole and 0 <= cut.at - candidate < unit
@@ -56,9 +56,13 @@ def beside(cut: Cut, feature: Feature, whole: bool) -> tuple[float, float]:
     under, over = short + min(steps, 0) * step, short + (max(steps, 0) + 1) * step
     if feature.kind == "numeric":
         under, over = float(f"{under:.15g}"), float(f"{over:.15g}")
+    # The user's column may be float32, and round what is put into it.
+    with np.errstate(over="ignore"):
+        narrow = [float(np.float32(value)) for value in (cut.below, cut.above, under, over)]
+    stored = narrow[2:] if narrow[:2] == [cut.below, cut.above] else [under, over]
     return (
-        under if cut.below <= under <= cut.at else cut.below,
-        over if cut.at < over <= cut.above else cut.above,
+        under if cut.below <= under <= cut.at and stored[0] <= cut.at else cut.below,
+        over if cut.at < over <= cut.above and stored[1] > cut.at else cut.above,
     )
 
 
@@ -73,14 +77,15 @@ def _nearness(cut: Cut, feature: Feature) -> float:
 def _round_numbers(value: float, whole: bool) -> Iterator[float]:
     start = float(math.floor(value)) if whole else value
     yield 0.0
-    for digits in range(17):
+    # Zeros before the point make a number no shorter, until it needs an exponent.
+    fewest = len(str(int(abs(start)))) - 1 if abs(start) < 1e16 else 0
+    for digits in range(fewest, 17):
         yield float(f"{start:.{digits}e}")
 
 
-def _round_moments(value: float, feature: Feature) -> Iterator[float]:
+def _round_moments(value: float, feature: Feature, whole: bool) -> Iterator[float]:
     offset = timestamp(value, feature).utcoffset()
     shift = feature.origin + (round(offset.total_seconds() * 1e6) if offset else 0)
     for unit in _CLOCK_UNITS:
         earlier = (math.floor(value) + shift) // unit * unit - shift
-        yield float(earlier)
-        yield float(earlier + unit)
+        yield float(earlier if whole or 2 * (value - earlier) <= unit else earlier + unit)
