@@ -11,11 +11,13 @@ from hornbeam.atomic import PathLike
 from hornbeam.estimators.explaining import Explaining
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.estimators.progress import progress_for
+from hornbeam.estimators.viewing import Viewing
 from hornbeam.tree import routing
 
 
 class TreeEstimator(
     Explaining,
+    Viewing,
     FittedTree,
 ):
     """A learner of one tree. `check_input` is accepted and ignored: the checks are cheap."""

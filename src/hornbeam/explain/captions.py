@@ -1,0 +1,185 @@
+"""The words on a drawn node, which the picture and the Graphviz text share."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from hornbeam.arrays import Floats
+from hornbeam.explain.leaves import break_even
+from hornbeam.explain.literals import count, figure, harmless, percent
+from hornbeam.explain.phrases import Phrasing
+from hornbeam.language import Phrase
+from hornbeam.tree.conditions import Condition, branches
+from hornbeam.tree.model import Model
+
+MOST_OUTPUTS = 4
+MOST_LEVELS = 12
+
+ROWS = Phrase("{n} rows", "{n} 行")
+ONE_ROW = Phrase("1 row", "1 行")
+NO_ROWS = Phrase("no training rows", "无训练样本")
+OF_ALL = Phrase("{share} of all rows", "占全部的 {share}")
+RIGHT = Phrase("{part} of {whole} ({share})", "{part}/{whole}（{share}）")
+RATE = Phrase("{share} {label} ({part} of {whole})", "{label} 占 {share}（{part}/{whole}）")
+SHARE = Phrase("{share} {label}", "{label} 占 {share}")
+BREAK_EVEN = Phrase("break-even {share}", "盈亏平衡点 {share}")
+FORCED = Phrase("chosen by hand", "人工指定")
+FOLDED = Phrase("{n} leaves folded", "已折叠 {n} 个叶节点")
+LEFT_OUT = Phrase("{n} small branches not shown", "另有 {n} 个小分支未显示")
+ROUTE_OF_BLANKS = Phrase("blanks and unseen categories go this way", "缺失值和未见过的类别走此分支")
+SPREAD = Phrase(
+    "A blank goes down every branch, in proportion to its rows.",
+    "缺失值按各分支的样本比例进入所有分支。",
+)
+MORE_OUTPUTS = Phrase("and {n} more outputs", "另有 {n} 个输出")
+IMPURITY = {
+    "gini": Phrase("Gini", "基尼指数"),
+    "entropy": Phrase("entropy", "信息熵"),
+    "gain_ratio": Phrase("entropy", "信息熵"),
+    "squared_error": Phrase("squared error", "平方误差"),
+    "absolute_error": Phrase("absolute error", "绝对误差"),
+    "poisson": Phrase("half Poisson deviance", "半泊松偏差"),
+}
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How much a node says."""
+
+    ids: bool = True
+    counts: bool = True
+    """If not, shares alone."""
+    impurity: bool = False
+    digits: int = 4
+    symbols: bool = True
+    """Whether to write ≤ for <=."""
+
+
+def rows_in_words(rows: float, lang: str) -> str:
+    return ONE_ROW(lang) if rows == 1 else ROWS(lang, n=count(rows))
+
+
+class Captions:
+    """The lines of text for one model's nodes and edges."""
+
+    def __init__(self, model: Model, detail: Detail, lang: str = "en") -> None:
+        self.model, self.tree, self.detail, self.lang = model, model.tree, detail, lang
+        self.words = Phrasing(model, lang)
+        self.break_evens = break_even(model)
+        self.outputs = range(min(model.tree.n_outputs, MOST_OUTPUTS))
+        self._branches = cache(
+            lambda node: dict(
+                zip(self.tree.children(node).tolist(), branches(self.tree, node), strict=True)
+            )
+        )
+
+    @cached_property
+    def watched(self) -> tuple[int, float] | None:
+        """Of two classes with costs: the one that is dearer to miss, and its break-even rate."""
+        decided, rate = self.decision(0), float(self.break_evens[0])
+        if self.tree.n_classes != (2,) or not 0 < rate < 1:
+            return None
+        return (decided, rate) if rate <= 0.5 else (1 - decided, 1 - rate)
+
+    def condition(self, node: int) -> Condition:
+        """The condition on the edge into a node."""
+        return self._branches(int(self.tree.parent[node]))[node]
+
+    def edge(self, node: int, most: int = MOST_LEVELS) -> str:
+        """The answer that leads to a node."""
+        blanks = False if self.tree.spreads_missing else None
+        words = self.words.answer(self.condition(node), blanks, most)
+        return "≤" + words[2:] if self.detail.symbols and words.startswith("<= ") else words
+
+    def takes_blanks(self, node: int) -> bool:
+        """Whether the edge into a node is the one route of blanks."""
+        return self.condition(node).missing and not self.tree.spreads_missing
+
+    @cached_property
+    def weighted(self) -> bool:
+        """Whether class shares come from weights, and so are not counts of rows."""
+        return not np.allclose(self.tree.rows, self.tree.weighted_n_node_samples, atol=0)
+
+    def decision(self, node: int, output: int = 0) -> int:
+        return int(self.model.decide(self.tree.value[node, output, : self.tree.n_classes[output]]))
+
+    def shares(self, node: int, output: int = 0) -> Floats:
+        """The true class shares, whatever smoothing has made of the probabilities."""
+        counts = self.tree.counts[node, output, : self.tree.n_classes[output]]
+        shares: Floats = counts / (counts.sum() or 1.0)
+        return shares
+
+    def label(self, position: int, output: int = 0) -> str:
+        classes = self.model.schema.targets[output].classes
+        assert classes is not None
+        return harmless(classes[position])
+
+    def number(self, value: float) -> str:
+        return figure(value, self._digits)
+
+    @cached_property
+    def _digits(self) -> int:
+        # Predictions of a billion plus small steps need more digits to tell apart.
+        values = self.tree.value[:, 0, 0]
+        lost = np.log10(abs(values).max() / np.ptp(values)) if np.ptp(values) else 0.0
+        return min(self.detail.digits + max(0, int(lost)), 17)
+
+    def headings(self, node: int) -> list[str]:
+        """A split's question, or a leaf's decision for each output."""
+        if not self.tree.is_leaf[node]:
+            return [self.words.question(node)]
+        answers = [self.answer(node, output) for output in self.outputs]
+        if self.tree.n_outputs == 1:
+            return answers
+        names = [harmless(target.name) for target in self.model.schema.targets]
+        return [f"{name}: {answer}" for name, answer in zip(names, answers, strict=False)]
+
+    def answer(self, node: int, output: int = 0) -> str:
+        if self.model.is_classifier:
+            return self.label(self.decision(node, output), output)
+        return self.number(self.tree.value[node, output, 0])
+
+    def facts(self, node: int) -> list[str]:
+        """The lines under the heading."""
+        tree, lang = self.tree, self.lang
+        if not tree.rows[node]:
+            return [NO_ROWS(lang)]
+        of_all = OF_ALL(lang, share=percent(tree.rows[node] / tree.rows[0]))
+        rows = [rows_in_words(tree.rows[node], lang)] if self.detail.counts else []
+        if not tree.is_leaf[node]:
+            lines = rows or [of_all]
+        elif tree.n_outputs > MOST_OUTPUTS:
+            lines = [MORE_OUTPUTS(lang, n=tree.n_outputs - MOST_OUTPUTS), *rows, of_all]
+        elif self.model.is_classifier and tree.n_outputs == 1:
+            lines = [*self._rate(node), *(rows if self.weighted else []), of_all]
+        else:
+            lines = [*rows, of_all]
+        if self.detail.impurity:
+            amount = figure(tree.impurity[node] + 0.0, self.detail.digits)
+            lines.append(f"{IMPURITY[self.model.criterion](lang)} {amount}")
+        return lines
+
+    def _rate(self, node: int) -> list[str]:
+        position, even = self.watched or (self.decision(node), self.break_evens[node])
+        plain = self.weighted or not self.detail.counts
+        rate = (SHARE if plain else RATE if self.watched else RIGHT)(
+            self.lang,
+            label=self.label(position),
+            share=percent(self.shares(node)[position]),
+            part=count(self.tree.counts[node, 0, position]),
+            whole=count(self.tree.rows[node]),
+        )
+        return [rate, BREAK_EVEN(self.lang, share=percent(even))] if even > 0 else [rate]
+
+    def marks(self, node: int, n_shown: int) -> list[str]:
+        """What is unusual about a split of which `n_shown` branches are drawn."""
+        tree = self.tree
+        marks = [FORCED(self.lang)] if tree.forced[node] else []
+        hidden = len(tree.children(node)) - n_shown
+        if hidden and n_shown:
+            marks.append(LEFT_OUT(self.lang, n=count(hidden)))
+        elif hidden:
+            first, last = np.searchsorted(tree.leaves, [node, tree.subtree_end[node]])
+            marks.append(FOLDED(self.lang, n=count(int(last - first))))
+        return marks
