@@ -25,15 +25,12 @@ from tests.estimators.learners import (
 )
 
 IRIS = load_iris(return_X_y=True)
-EXPECTED_FAILURES = {}
 
 
 @every_learner
 @pytest.mark.filterwarnings("ignore")
 def test_check_estimator_passes(name):
-    results = check_estimator(
-        learner(name), expected_failed_checks=EXPECTED_FAILURES.get(name), on_fail=None
-    )
+    results = check_estimator(learner(name), on_fail=None)
     assert len(results) > 45
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
@@ -71,6 +68,23 @@ def test_the_regressor_works_in_boosting_and_partial_dependence():
     assert AdaBoostRegressor(ours, n_estimators=5, random_state=0).fit(X, y).score(X, y) > 0.5
     curves = [partial_dependence(m.fit(X, y), X, [2], method="brute") for m in (ours, theirs)]
     assert_allclose(curves[0]["average"], curves[1]["average"])
+
+
+def test_the_methods_of_tree_answer_as_scikit_learns_do():
+    X, y = load_diabetes(return_X_y=True)
+    X = X.astype(np.float32)
+    ours, theirs = (
+        kind(max_depth=3).fit(X, y).tree_
+        for kind in (DecisionTreeRegressor, tree.DecisionTreeRegressor)
+    )
+    assert_array_equal(ours.compute_node_depths(), theirs.compute_node_depths())
+    assert_array_equal(ours.apply(X), theirs.apply(X))
+    assert_array_equal(ours.decision_path(X).toarray(), theirs.decision_path(X).toarray())
+    assert_allclose(ours.predict(X), theirs.predict(X))
+    dependence = np.zeros((2, len(X)))
+    for each, out in zip((ours, theirs), dependence, strict=True):
+        each.compute_partial_dependence(X[:, 2:4].copy(), np.array([2, 3]), out)
+    assert_allclose(*dependence)
 
 
 def test_weights_are_routed_as_metadata():

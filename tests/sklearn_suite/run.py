@@ -69,8 +69,8 @@ def main(options):
     total = len(tally.outcomes)
     share = 1 - len(failed) / total if total else 0
     print(
-        f"\nscikit-learn {sklearn.__version__}: {total - len(failed)} of the {total} cases that fit "
-        f"our classes pass ({share:.1%}). The others: {dict(kinds)}"
+        f"\nscikit-learn {sklearn.__version__}: {total - len(failed)} of the {total} cases that "
+        f"fit our classes pass ({share:.1%}). The others: {dict(kinds)}"
     )
     finished = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
     return 0 if finished and share >= LEAST_SHARE and "UNEXPLAINED" not in kinds else 1

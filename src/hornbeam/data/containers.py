@@ -13,7 +13,7 @@ from hornbeam.data.cells import Cells, check_real, from_array, from_narwhals, fr
 from hornbeam.data.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from hornbeam.errors import HornbeamError
 
-# Up to this many cells, copying a numeric frame whole is quicker than asking pandas for each column.
+# Up to this many cells, copying a numeric frame is quicker than asking pandas for each column.
 _SMALL_FRAME = 2**17
 
 
@@ -136,8 +136,8 @@ def _sparse_table(matrix: Any) -> Table:
 
     def refuse(position: int) -> Cells:
         raise HornbeamError(
-            f"Column {position} must hold categories or dates, and sparse input holds only "
-            "numbers. Pass a dense array or a frame."
+            "Sparse input holds only numbers, and some columns here are categories or dates. "
+            "Pass a dense array or a frame."
         )
 
     return Table(compressed.shape, refuse, matrix=compressed)

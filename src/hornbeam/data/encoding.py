@@ -3,7 +3,6 @@
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from hornbeam.data.names import advice
 from hornbeam.data.numbers import to_numbers
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.columns import Columns, checked_columns
-from hornbeam.tree.schema import Feature, Schema
+from hornbeam.tree.schema import Feature, Schema, unnamed_features
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
@@ -91,11 +90,6 @@ def unseen_categories(X: Any, schema: Schema) -> dict[str, dict[Any, int]]:
             if counts:
                 unseen[feature.name] = dict(counts.most_common())
     return unseen
-
-
-@lru_cache(maxsize=4)
-def unnamed_features(n_columns: int) -> tuple[Feature, ...]:
-    return tuple(Feature(f"x{position}") for position in range(n_columns))
 
 
 def _check_distinct(names: list[str], used: Sequence[str]) -> None:

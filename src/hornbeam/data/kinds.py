@@ -9,7 +9,7 @@ from hornbeam.data.cells import Cells, Coded, Moments, quoted
 from hornbeam.data.moments import MOMENT_TYPES
 from hornbeam.data.names import match_name
 from hornbeam.data.numbers import NUMBER_TYPES, number_in
-from hornbeam.errors import HornbeamError
+from hornbeam.errors import HornbeamError, WrongTypeError
 from hornbeam.tree.schema import Kind
 
 # Text with more distinct numerals than this, and hardly any words, was meant as numbers.
@@ -18,10 +18,6 @@ _STRAY_SHARE = 0.05
 
 Choice = str | frozenset[int]
 """Which columns are categories: "auto", "from_dtype", or exactly these positions."""
-
-
-class CellTypeError(HornbeamError, TypeError):
-    """A cell holds a list, a dict or the like."""
 
 
 def chosen_categories(given: Any, names: Sequence[str] | None, n_columns: int) -> Choice:
@@ -85,7 +81,7 @@ def _cell_types(column: Coded, name: str) -> set[type]:
     for cell_type in types:
         if issubclass(cell_type, list | dict | set | np.ndarray | complex):
             position = [type(value) for value in column.values].index(cell_type)
-            raise CellTypeError(
+            raise WrongTypeError(
                 f"In column {quoted(name)}, {column.where(position)}. Each cell of the argument "
                 "must be a string, a number, a date or a blank."
             )

@@ -69,7 +69,12 @@ def to_microseconds(moments: Moments, feature: Feature) -> Floats:
             "Convert it to match."
         )
     micros, fraction = _microseconds(moments)
-    return np.where(blank, np.nan, (micros - feature.origin) + fraction)
+    whole = micros - feature.origin
+    cells = np.where(blank, np.nan, whole + fraction)
+    if fraction.any():
+        # Rounding up keeps a moment just after a threshold on the far side of it.
+        cells = np.where(cells - whole < fraction, np.nextafter(cells, np.inf), cells)
+    return cells
 
 
 def _microseconds(moments: Moments) -> tuple[Ints, Floats]:

@@ -24,7 +24,7 @@ from hornbeam.data.cells import (
 from hornbeam.data.containers import as_array, open_table, wrapped
 from hornbeam.data.limits import MAX_CLASSES, check_limit
 from hornbeam.data.numbers import to_numbers
-from hornbeam.errors import HornbeamError
+from hornbeam.errors import HornbeamError, WrongTypeError
 from hornbeam.tree.schema import Target
 
 # A target with a class for every other row is suspect beyond the first count, refused beyond both.
@@ -75,7 +75,7 @@ def _outputs(y: Any, n_rows: int) -> list[tuple[str, Cells]]:
     elif is_pandas(y, "Series"):
         outputs = [("y" if y.name is None else str(y.name), from_pandas(y))]
     elif sparse.issparse(y):
-        raise HornbeamError("y is sparse. Make it dense with y.toarray().")
+        raise WrongTypeError("y is sparse. Make it dense with y.toarray().")
     elif isinstance(theirs := wrapped(y), nw.Series):
         outputs = [(theirs.name or "y", from_narwhals(theirs))]
     else:

@@ -76,12 +76,14 @@ class TreeClassifier(MultiOutputMixin, ClassifierMixin, TreeEstimator):
     @property
     def n_classes_(self) -> Any:
         """The number of classes; an array of them if there are several outputs."""
-        return _single(np.array(self.tree_.n_classes, np.intp))
+        return _single(self.tree_.n_classes)
 
     def predict_proba(self, X: Any, check_input: bool = True) -> Any:
         """(rows, classes) in the order of `classes_`; a list of them for several outputs."""
         values = self.model_.values(self._columns(X), self.n_jobs)
-        return _single([values[:, k, :width] for k, width in enumerate(self.tree_.n_classes)])
+        if values.shape[1] == 1:
+            return values[:, 0]
+        return [values[:, k, :width] for k, width in enumerate(self.tree_.n_classes)]
 
     def predict_log_proba(self, X: Any) -> Any:
         """The natural logarithm of `predict_proba`."""
@@ -99,6 +101,7 @@ class TreeRegressor(MultiOutputMixin, RegressorMixin, TreeEstimator):
     """A learner of numbers."""
 
     _classifies = False
+    class_weight = None
 
 
 def _single(per_output: Any) -> Any:

@@ -37,7 +37,7 @@ class DecisionTreeClassifier(TreeClassifier, Cart):
     numbers, and blanks take the better side. docs/reference.md describes every parameter.
     """
 
-    _rules = {**RULES, "criterion": (one_of("gini", "entropy", "log_loss", "gain_ratio"),)}  # noqa: RUF012
+    _rules = RULES | {"criterion": (one_of("gini", "entropy", "log_loss", "gain_ratio"),)}
 
     def __init__(
         self,
@@ -94,7 +94,9 @@ class DecisionTreeRegressor(TreeRegressor, Cart):
     parameter.
     """
 
-    _rules = {**RULES, "criterion": (one_of("squared_error", "absolute_error", "poisson"),)}  # noqa: RUF012
+    _rules = RULES | {
+        "criterion": (one_of("squared_error", "absolute_error", "poisson", "friedman_mse"),)
+    }
 
     def __init__(
         self,

@@ -6,16 +6,14 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from hornbeam.arrays import Floats
-from hornbeam.data.encoding import unnamed_features
 from hornbeam.data.targets import output_names
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from hornbeam.estimators.fitted import FittedTree, parameter_names
+from hornbeam.estimators.parameters import SYNONYMS
 from hornbeam.tree.model import Model
-from hornbeam.tree.schema import Feature, Schema, Target
+from hornbeam.tree.schema import Feature, Schema, Target, unnamed_features
 from hornbeam.tree.structure import NO_NODE, Tree
-
-_CRITERION_NAMES = {"friedman_mse": "squared_error"}
 
 
 def from_sklearn(model: Any) -> Any:
@@ -28,14 +26,13 @@ def from_sklearn(model: Any) -> Any:
     _check_convertible(model)
     kind: Any = DecisionTreeClassifier if is_classifier(model) else DecisionTreeRegressor
     given = model.get_params(deep=False)
-    given["criterion"] = criterion = _CRITERION_NAMES.get(model.criterion, model.criterion)
     given["categorical_features"] = None
     estimator = kind(**{name: given[name] for name in parameter_names(kind) if name in given})
     estimator.model_ = Model(
-        _tree(model.tree_, is_classifier(model)),
+        _tree(model),
         _schema(model),
         "cart",
-        "entropy" if criterion == "log_loss" else criterion,
+        SYNONYMS.get(model.criterion, model.criterion),
         parameters=estimator.get_params(),
     )
     return estimator
@@ -71,7 +68,8 @@ def _schema(model: Any) -> Schema:
     return Schema(features, tuple(map(Target, names, classes)), named)
 
 
-def _tree(theirs: Any, classifies: bool) -> Tree:
+def _tree(model: Any) -> Tree:
+    theirs, classifies = model.tree_, is_classifier(model)
     n_nodes, weight = theirs.node_count, theirs.weighted_n_node_samples
     left, right, rows = theirs.children_left, theirs.children_right, theirs.n_node_samples
     if weight.min() <= 0 or (classifies and theirs.value.min() < 0):
@@ -80,6 +78,11 @@ def _tree(theirs: Any, classifies: bool) -> Tree:
     parent = np.full(n_nodes, NO_NODE)
     parent[left[splits]] = parent[right[splits]] = splits
     threshold, gap = _without_float32(theirs.threshold)
+    if model.splitter == "best":
+        # Its threshold is midway between two training values, so their gap is symmetric about it.
+        with np.errstate(invalid="ignore"):
+            mirrored = 2 * theirs.threshold[:, np.newaxis] - gap
+        gap = np.stack([np.fmin(gap[:, 0], mirrored[:, 1]), np.fmax(gap[:, 1], mirrored[:, 0])], 1)
     missing_branch = (theirs.missing_go_to_left == 0).astype(np.intp)
     # A split that saw no blank sends blanks to its larger child, so any other route was learnt.
     saw_missing = (threshold == np.inf) | (missing_branch != (rows[left] <= rows[right]))
@@ -100,7 +103,7 @@ def _tree(theirs: Any, classifies: bool) -> Tree:
         counts=_counts(theirs) if classifies else theirs.value[:, :, :0],
         value=theirs.value,
         n_features=int(theirs.n_features),
-        n_classes=tuple(theirs.n_classes.tolist()),
+        n_classes=theirs.n_classes.copy(),
     )
     return unordered.select(np.array(_preorder(left.tolist(), right.tolist())), parent)
 

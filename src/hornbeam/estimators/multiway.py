@@ -1,7 +1,11 @@
 """ID3 and C4.5: a branch for each category, and blanks that take every branch in part."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.exceptions import DataConversionWarning
 
 from hornbeam.arrays import Array
 from hornbeam.errors import HornbeamError
@@ -17,12 +21,19 @@ class Multiway(TreeClassifier):
 
     _criterion: ClassVar[str]
 
-    def _settings(self, sample: Sample) -> Settings:
-        if len(sample.targets) > 1:
+    def _encode(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Schema, Sample]:
+        schema, sample = super()._encode(X, y, sample_weight)
+        if len(schema.targets) > 1:
             raise HornbeamError(
-                f"{type(self).__name__} learns one output, and y has {len(sample.targets)}. "
+                f"{type(self).__name__} learns one output, and y has {len(schema.targets)}. "
                 "Fit one tree for each, or use DecisionTreeClassifier."
             )
+        if isinstance(y, np.ndarray) and y.ndim == 2:
+            message = "A column-vector y was passed when a 1d array was expected. Pass y.ravel()."
+            warnings.warn(message, DataConversionWarning, stacklevel=3)
+        return schema, sample
+
+    def _settings(self, sample: Sample) -> Settings:
         parameters = {**self._parameters(), "criterion": self._criterion}
         return growth_settings(parameters, self._algorithm, sample)
 

@@ -8,12 +8,11 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from hornbeam.data.cells import quoted
-from hornbeam.errors import HornbeamError
+from hornbeam.errors import HornbeamError, WrongTypeError
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
 
-
-class ParameterError(HornbeamError, TypeError):
-    """A parameter is out of range or of the wrong type. scikit-learn's is a TypeError too."""
+SYNONYMS = {"log_loss": "entropy", "friedman_mse": "squared_error"}
+"""Other names for criteria."""
 
 
 class Allowed(NamedTuple):
@@ -23,7 +22,7 @@ class Allowed(NamedTuple):
     test: Callable[[Any], Any]
 
 
-Rules = Mapping[str, tuple[Allowed, ...]]
+Rules = dict[str, tuple[Allowed, ...]]
 _WHOLE = (int, np.integer)
 _FRACTIONAL = (float, np.floating)
 
@@ -93,7 +92,7 @@ def check_parameters(parameters: Mapping[str, Any], rules: Rules, owner: str) ->
         else:
             if name in rules:
                 forms = ", or ".join(form.wording for form in rules[name])
-                raise ParameterError(
+                raise WrongTypeError(
                     f"The {name!r} parameter of {owner} must be {forms}. Got {quoted(value)}."
                 )
 
@@ -110,7 +109,7 @@ def growth_settings(parameters: Mapping[str, Any], algorithm: str, sample: Sampl
     criterion = parameters["criterion"]
     return Settings(
         algorithm=algorithm,
-        criterion="entropy" if criterion == "log_loss" else criterion,
+        criterion=SYNONYMS.get(criterion, criterion),
         max_depth=_limit(given("max_depth")),
         max_leaves=_limit(given("max_leaf_nodes")),
         min_rows_split=_limit(max(_rows(given("min_samples_split", 2), n_rows), 2 * min_rows_leaf)),
@@ -174,9 +173,9 @@ def _signs(given: Any, names: Collection[str]) -> tuple[int, ...]:
         raise HornbeamError(
             f"monotonic_cst has shape {len(given)} but the input data X has {len(names)} features."
         )
-    for sign in given:
-        if np.ndim(sign) or sign not in (-1, 0, 1):
-            raise HornbeamError(
-                f"monotonic_cst must be None or an array-like of -1, 0 or 1, but holds {sign}."
-            )
+    if strays := [str(sign) for sign in given if np.ndim(sign) or sign not in (-1, 0, 1)]:
+        raise HornbeamError(
+            "monotonic_cst must be None or an array-like of -1, 0 or 1, "
+            f"but holds [{', '.join(strays[:5])}]."
+        )
     return tuple(int(sign) for sign in given)

@@ -6,8 +6,9 @@ from typing import Any
 
 import hornbeam
 from hornbeam.atomic import PathLike
+from hornbeam.errors import HornbeamError
 from hornbeam.estimators.fitted import FittedTree, parameter_names
-from hornbeam.estimators.parameters import ParameterError, check_parameters
+from hornbeam.estimators.parameters import check_parameters
 from hornbeam.tree.model_file import Saved, damaged, read_model, write_model
 
 _ESTIMATORS = (
@@ -48,7 +49,7 @@ def load(path: PathLike) -> Any:
         raise damaged(path, f"{saved.estimator} lacks one of its parameters or attributes")
     try:
         check_parameters(model.parameters, kind._rules, saved.estimator)
-    except ParameterError as error:
+    except HornbeamError as error:
         raise damaged(path, str(error).rstrip(".")) from error
     estimator = kind(**model.parameters)
     vars(estimator).update(saved.attributes, model_=model)

@@ -3,7 +3,7 @@
 import re
 import zoneinfo
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from hornbeam.arrays import Array
@@ -48,6 +48,12 @@ class Schema:
     @cached_property
     def all_numeric(self) -> bool:
         return all(feature.kind == "numeric" for feature in self.features)
+
+
+@lru_cache(maxsize=4)
+def unnamed_features(n_columns: int) -> tuple[Feature, ...]:
+    """Numeric features for a table whose columns have no names."""
+    return tuple(Feature(f"x{position}") for position in range(n_columns))
 
 
 def is_time_zone(name: str) -> bool:

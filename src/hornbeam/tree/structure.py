@@ -8,6 +8,7 @@ import numpy as np
 
 from hornbeam.arrays import Array, Bools, Floats, Ints
 from hornbeam.errors import HornbeamError
+from hornbeam.tree.sklearn_surface import SklearnSurface
 
 NO_NODE = -1
 UNDEFINED = -2
@@ -25,7 +26,7 @@ _LEVEL_TABLE = ("level_start", "level_code", "level_branch")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tree:
+class Tree(SklearnSurface):
     """A grown tree. Each array has an item per node, unless it says otherwise.
 
     A node's branches are its children in order of id. A numeric split sends `x <= threshold` down
@@ -57,11 +58,14 @@ class Tree:
     value: Floats
     """(nodes, outputs, classes or 1): the probabilities or the number that the node predicts."""
     n_features: int
-    n_classes: tuple[int, ...]
-    """Per output; 1 in regression."""
+    n_classes: Any
+    """Per output; 1 in regression. Given as any sequence, and kept as an array."""
     spreads_missing: bool = False
     """C4.5's routing: a blank takes every branch, in the shares of `branch_share`. Then
     `missing_branch` is the heaviest branch, and names the one leaf that `apply` reports."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n_classes", np.asarray(self.n_classes, np.intp))
 
     def __repr__(self) -> str:
         return f"Tree(nodes={self.node_count}, leaves={self.n_leaves}, depth={self.max_depth})"
@@ -79,7 +83,7 @@ class Tree:
 
     @property
     def max_n_classes(self) -> int:
-        return max(self.n_classes)
+        return int(self.n_classes.max())
 
     @cached_property
     def is_leaf(self) -> Bools:

@@ -72,7 +72,7 @@ def _check_method(model: Model) -> None:
     single = model.is_classifier and model.tree.n_outputs == 1
     require(model.algorithm == "cart" or single, "ID3 and C4.5 have one target of classes")
     if model.costs is not None:
-        square = model.costs.shape == model.tree.n_classes * 2
+        square = model.costs.shape == (model.tree.max_n_classes,) * 2
         require(single and square, "costs must have a row and a column for each class")
 
 
@@ -133,7 +133,7 @@ def _check_weights(tree: Tree) -> None:
 
 def _check_classes(tree: Tree) -> None:
     weight = tree.weighted_n_node_samples[:, np.newaxis]
-    unused = np.arange(tree.max_n_classes) >= np.array(tree.n_classes)[:, np.newaxis]
+    unused = np.arange(tree.max_n_classes) >= tree.n_classes[:, np.newaxis]
     for table in (tree.counts, tree.value):
         require((table >= 0) & ~(unused & (table > 0)), "counts and values must be of classes")
     added = abs(tree.counts.sum(axis=2) - weight) <= _ROUNDING * weight
