@@ -1,4 +1,6 @@
 import datetime as dt
+import subprocess
+import sys
 from decimal import Decimal
 
 import numpy as np
@@ -11,7 +13,7 @@ from scipy import sparse
 
 from hornbeam.data.encoding import encode_columns, learn_columns, unseen_categories
 from hornbeam.errors import HornbeamError
-from hornbeam.tree.schema import Schema
+from hornbeam.tree.schema import Feature, Schema
 
 NAN = np.nan
 DAY = 86_400e6
@@ -132,6 +134,30 @@ def test_sparse_duplicates_are_added_without_changing_the_input():
     assert columns.is_sparse
     assert_array_equal(cells(columns), [[2, 0], [5, 0]])
     assert X.indices.tolist() == [1, 0, 1]
+
+
+def test_a_sparse_frame_stays_sparse():
+    columns, named = learn_columns(pd.get_dummies(pd.Series(["a", "b", "a"]), sparse=True))
+    assert (columns.is_sparse, named) == (True, True)
+    assert_array_equal(cells(columns), [[1, 0, 1], [0, 1, 0]])
+
+
+def test_an_arrow_dictionary_keeps_the_type_of_its_values():
+    batch = pa.record_batch({"code": pa.array([10, None, 2]).dictionary_encode()})
+    assert learnt(batch).features == (Feature("code", "categorical", (2, 10)),)
+
+
+def test_frames_need_no_pyarrow():
+    program = """
+import sys
+sys.modules["pyarrow"] = None
+import datetime, pandas, polars
+from hornbeam.data.encoding import learn_columns
+table = {"a": ["x", None], "b": [True, None], "c": [datetime.date.min, None], "d": [1, None]}
+for frame in (pandas.DataFrame(table), polars.DataFrame(table)):
+    print("".join(feature.kind[0] for feature in learn_columns(frame)[0].features))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"ccdn"] * 2
 
 
 @pytest.mark.parametrize("unit", ["D", "s", "ms", "us", "ns"])
@@ -266,6 +292,7 @@ def test_unseen_categories_are_counted():
         (pa.table([[1], [2]], names=["a", "a"]), "'a' 2 times"),
         (pd.DataFrame({"tags": [[1], [2]]}), '"tags", row 0'),
         (pl.DataFrame({"tags": [[1], [2]]}), '"tags", row 0'),
+        ([[dt.date.min], ["soon"]], '"x0" must hold dates, but row 1'),
         (pl.LazyFrame({"a": [1]}), "Collect"),
         (pd.DataFrame({"a": [1, np.inf]}), '"a" holds infinity in row 1'),
         (pd.DataFrame({"a": pd.Categorical([1, np.inf])}), '"a" holds infinity'),

@@ -150,6 +150,12 @@ def test_monotonic_constraints_may_be_given_by_name():
         DecisionTreeRegressor(monotonic_cst={"region": 1}).fit(X, y)
 
 
+def test_a_boolean_column_may_be_monotonic():
+    model, X, _ = fitted("DecisionTreeRegressor", monotonic_cst={"owner": -1})
+    change = model.predict(X.assign(owner=True)) - model.predict(X.assign(owner=False))
+    assert change.min() < 0 >= change.max()
+
+
 def test_c45_scales_tiny_weights_up_to_cases():
     tiny = C45Classifier().fit(*IRIS, sample_weight=2.0**-20)
     assert_same_tree(C45Classifier().fit(*IRIS), tiny)

@@ -1,7 +1,7 @@
 """One column from any library, brought to one of three plain forms."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -113,22 +113,26 @@ def from_narwhals(series: Any) -> Cells:
     """A Polars or Arrow column, wrapped by Narwhals."""
     import narwhals as nw
 
-    dtype, has_blanks = series.dtype, series.null_count() > 0
+    dtype = series.dtype
     if dtype == nw.Datetime and dtype.time_zone:
         in_utc = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         return Moments(in_utc.to_numpy(), dtype.time_zone)
     if dtype.is_float() or dtype in (nw.Datetime, nw.Date, nw.Duration):
         return from_array(series.to_numpy())
-    if dtype in (nw.Int128, nw.UInt128) or dtype.is_decimal():
-        return coded(np.array(series.to_list(), object))
-    if (dtype.is_integer() or dtype == nw.Boolean) and not has_blanks:
-        return from_array(series.to_numpy())
-    if dtype.is_integer() or dtype == nw.Boolean:
+    if dtype == nw.Boolean or (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)):
+        if not series.null_count():
+            return from_array(series.to_numpy())
         filled = series.fill_null(False if dtype == nw.Boolean else 0).to_numpy()
         return _blanked(filled, series.is_null().to_numpy())
-    if dtype in (nw.String, nw.Categorical, nw.Enum):
-        return _narwhals_text(series.cast(nw.String), declared=dtype != nw.String)
-    return coded(np.fromiter(series.to_list(), object, len(series)))
+    declared = dtype in (nw.Categorical, nw.Enum)
+    # An Arrow dictionary may hold values of any type.
+    if dtype == nw.String or (declared and _starts_with_text(series)):
+        return _narwhals_text(series.cast(nw.String), declared)
+    return replace(coded(np.fromiter(series.to_list(), object, len(series))), declared=declared)
+
+
+def _starts_with_text(series: Any) -> bool:
+    return all(isinstance(value, str) for value in series.drop_nulls().head(1).to_list())
 
 
 def _narwhals_text(series: Any, declared: bool) -> Coded:

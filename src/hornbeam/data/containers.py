@@ -58,6 +58,8 @@ def open_table(X: Any) -> Table:
 def wrapped(thing: Any) -> Any:
     """A Polars or Arrow table or column as Narwhals wraps it; anything else as it is."""
     try:
+        if type(thing).__name__ == "RecordBatch":
+            return nw.from_arrow(thing, backend="pyarrow")
         return nw.from_native(thing, allow_series=True, pass_through=True)
     except nw.exceptions.DuplicateError as error:
         raise HornbeamError(f"{' '.join(str(error).split())}. Rename or drop one.") from error
@@ -99,7 +101,7 @@ def _array_table(array: Array) -> Table:
         names = list(array.dtype.names)
         return Table((len(array), len(names)), lambda at: from_array(array[names[at]]), names)
     _check_two_dimensions(array.shape)
-    numeric = array.dtype.kind in "fiu" and type(array) is np.ndarray
+    numeric = _is_number(array.dtype) and type(array) is np.ndarray
     return Table(
         array.shape,
         lambda at: from_array(array[:, at]),
@@ -119,11 +121,20 @@ def _pandas_table(frame: Any) -> Table:
 
     named = any(isinstance(label, str) for label in labels)
     table = Table(frame.shape, cells, list(map(str, labels)) if named else None)
-    if frame.size <= _SMALL_FRAME and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist())
-    ):
+    dtypes = set(frame.dtypes.tolist())
+    if dtypes and all(_is_mostly_zero(dtype) for dtype in dtypes):
+        table.matrix = _sparse_table(frame.sparse.to_coo()).matrix
+    elif frame.size <= _SMALL_FRAME and all(_is_number(dtype) for dtype in dtypes):
         table.matrix = frame.to_numpy()
     return table
+
+
+def _is_mostly_zero(dtype: Any) -> bool:
+    return is_pandas(dtype, "SparseDtype") and dtype.kind in "fiub" and dtype.fill_value == 0
+
+
+def _is_number(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
 
 
 def _sparse_table(matrix: Any) -> Table:

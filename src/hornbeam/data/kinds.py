@@ -63,7 +63,7 @@ def kind_of(cells: Cells, name: str, position: int, choice: Choice, typed: bool)
     declared = isinstance(cells, Coded) and cells.declared
     if declared if isinstance(choice, str) else position in choice:
         return "categorical"
-    if isinstance(cells, Moments) or (types and all(issubclass(t, MOMENT_TYPES) for t in types)):
+    if isinstance(cells, Moments) or any(issubclass(each, MOMENT_TYPES) for each in types):
         return "datetime"
     if choice != "auto":
         return "numeric"

@@ -150,7 +150,7 @@ def _class_array(column: Coded, dtype: Any, subject: str) -> Array:
     if values.dtype.kind not in "biuf" or values.ndim != 1:
         raise HornbeamError(
             f"Unknown label type. {subject} must hold text, integers or booleans, but "
-            f"{column.where(0)}. Convert the labels to text."
+            f"{column.where(0)}, a {type(column.values[0]).__name__}. Convert the labels to text."
         )
     if values.dtype.kind == "f":
         for position in np.flatnonzero(np.isinf(values) | (values != np.floor(values)))[:1]:

@@ -14,7 +14,13 @@ from hornbeam.data.encoding import encode_columns, learn_columns
 from hornbeam.data.kinds import position_of
 from hornbeam.data.targets import encode_targets, learn_targets
 from hornbeam.data.weights import row_weights
-from hornbeam.estimators.parameters import RULES, Rules, check_parameters, growth_settings
+from hornbeam.estimators.parameters import (
+    RULES,
+    Rules,
+    check_parameters,
+    growth_settings,
+    with_ordered_flags,
+)
 from hornbeam.estimators.progress import Progress
 from hornbeam.growth.settings import Sample, Settings
 from hornbeam.pruning.costs import cost_table
@@ -107,6 +113,7 @@ class FittedTree(BaseEstimator):
         parameters = self._parameters()
         check_parameters(parameters, self._rules, type(self).__name__)
         columns, named = learn_columns(X, parameters.get("categorical_features", "auto"))
+        columns = with_ordered_flags(columns, parameters.get("monotonic_cst"))
         targets, encoded = learn_targets(y, columns.n_rows, self._classifies)
         schema = Schema(tuple(columns.features), targets, named)
         return schema, self._weighed(schema, columns, encoded, sample_weight)

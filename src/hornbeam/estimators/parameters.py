@@ -10,6 +10,8 @@ from sklearn.utils import check_random_state
 from hornbeam.data.cells import quoted
 from hornbeam.errors import HornbeamError, WrongTypeError
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
+from hornbeam.tree.columns import Columns
+from hornbeam.tree.schema import Feature
 
 SYNONYMS = {"log_loss": "entropy", "friedman_mse": "squared_error"}
 """Other names for criteria."""
@@ -162,6 +164,18 @@ def _monotone(given: Any, sample: Sample) -> tuple[int, ...]:
                 f"Give {quoted(feature.name)} 0 in monotonic_cst, or convert it to numbers."
             )
     return signs if any(signs) else ()
+
+
+def with_ordered_flags(columns: Columns, monotonic_cst: Any) -> Columns:
+    """A boolean column under a monotonic constraint is the number 0 or 1, as its codes are."""
+    if monotonic_cst is None:
+        return columns
+    signs = _signs(monotonic_cst, [feature.name for feature in columns.features])
+    features = tuple(
+        Feature(feature.name) if sign and set(map(type, feature.levels)) == {bool} else feature
+        for sign, feature in zip(signs, columns.features, strict=True)
+    )
+    return Columns(columns.store, features, columns.n_rows)
 
 
 def _signs(given: Any, names: Collection[str]) -> tuple[int, ...]:

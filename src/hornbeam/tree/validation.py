@@ -120,15 +120,18 @@ def _check_level_table(tree: Tree, schema: Schema, n_branches: Ints) -> None:
     require((branch >= 0) & (branch < n_branches[node]), "level_branch must be a branch")
 
 
+def _close(total: Any, expected: Any) -> Any:
+    return np.isclose(total, expected, rtol=_ROUNDING, atol=np.finfo(np.float64).tiny)
+
+
 def _check_weights(tree: Tree) -> None:
     weight = tree.weighted_n_node_samples
     require(tree.n_node_samples >= 0, "row counts must not be negative")
     require(tree.n_node_samples[0] > 0 and weight[0] > 0, "the root must have rows")
     require((weight >= 0) & ((weight > 0) | tree.is_leaf), "splits must have positive weights")
     below = np.bincount(tree.parent[1:], weight[1:], tree.node_count)
-    added = abs(below - weight) <= _ROUNDING * weight
-    require(added | tree.is_leaf, "a node must weigh as much as its children")
-    require(tree.impurity >= -_ROUNDING, "impurity must not be negative")
+    require(_close(below, weight) | tree.is_leaf, "a node must weigh as much as its children")
+    require(~(tree.impurity < -_ROUNDING), "impurity must not be negative")
 
 
 def _check_classes(tree: Tree) -> None:
@@ -136,6 +139,7 @@ def _check_classes(tree: Tree) -> None:
     unused = np.arange(tree.max_n_classes) >= tree.n_classes[:, np.newaxis]
     for table in (tree.counts, tree.value):
         require((table >= 0) & ~(unused & (table > 0)), "counts and values must be of classes")
-    added = abs(tree.counts.sum(axis=2) - weight) <= _ROUNDING * weight
-    require(added, "a node must weigh as much as its class counts")
-    require(abs(tree.value.sum(axis=2) - 1) <= _ROUNDING, "probabilities must add up to 1")
+    require(
+        _close(tree.counts.sum(axis=2), weight), "a node must weigh as much as its class counts"
+    )
+    require(_close(tree.value.sum(axis=2), 1.0), "probabilities must add up to 1")
