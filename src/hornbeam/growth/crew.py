@@ -56,4 +56,5 @@ class _Crew:
 
 def finish_all(jobs: list[Job], team: Team, finished: Callable[[float], None]) -> None:
     """Grow every job's subtree, last job first. `finished` hears of rows that reach a leaf."""
-    team.map(_Crew(jobs, team.size, finished).work, range(team.size))
+    if jobs:
+        team.map(_Crew(jobs, team.size, finished).work, range(team.size))

@@ -16,6 +16,8 @@ from hornbeam.threads import Team, thread_count
 from hornbeam.tree.structure import Tree
 
 _CELLS_PER_THREAD = 1 << 15
+_LARGE_TABLE = 1 << 18
+"""Cells. Below this, counting would save less time than its kernels take to load."""
 
 
 def plan_for(sample: Sample, settings: Settings, rows: Ints | None) -> tuple[Plan, Ints]:
@@ -46,6 +48,32 @@ def _lower_to_observed(tree: Tree, sample: Sample, rows: Ints) -> None:
         tree.threshold[nodes] = values[np.searchsorted(values, limit, side="right") - 1]
 
 
+def _grow_sorted(
+    plan: Plan,
+    sample: Sample,
+    rows: Ints,
+    first: Split | None,
+    team: Team,
+    finished: Callable[[float], None],
+) -> Piece:
+    workspace = Workspace.of_rows(plan, sample, rows, plan.root(), Piece(), team)
+    if first:
+        first.impose(workspace.grown.nodes[:1], workspace.grown.levels)
+        workspace.state["n_listed"] = len(first.level_code)
+    workspace.state["leaves_left"] = plan.settings.max_leaves - 1
+    finish_all([lambda: workspace], Team(1) if plan.best_first else team, finished)
+    return workspace.piece
+
+
+def _method(plan: Plan, sample: Sample) -> Callable[..., Piece]:
+    if plan.n_rows * plan.n_features >= _LARGE_TABLE:
+        from hornbeam.growth import large_table
+
+        if large_table.suits(plan, sample):
+            return large_table.grow_large
+    return _grow_sorted
+
+
 def grow(
     sample: Sample,
     settings: Settings,
@@ -59,7 +87,7 @@ def grow(
     """
     plan, rows = plan_for(sample, settings, rows)
     worthwhile = len(rows) * plan.n_features // _CELLS_PER_THREAD
-    top, at_rest = Piece(), 0.0
+    at_rest = 0.0
 
     def finished(n_rows: float) -> None:
         nonlocal at_rest
@@ -68,12 +96,7 @@ def grow(
             progress(min(at_rest / len(rows), 1.0))
 
     with Team(min(thread_count(settings.n_jobs), worthwhile) if worthwhile > 1 else 1) as team:
-        workspace = Workspace.of_rows(plan, sample, rows, plan.root(), top, team)
-        if first:
-            first.impose(workspace.grown.nodes[:1], workspace.grown.levels)
-            workspace.state["n_listed"] = len(first.level_code)
-        workspace.state["leaves_left"] = settings.max_leaves - 1
-        finish_all([lambda: workspace], Team(1) if plan.best_first else team, finished)
+        top = _method(plan, sample)(plan, sample, rows, first, team, finished)
     tree = assemble(plan, top)
     if settings.algorithm == "c45":
         _lower_to_observed(tree, sample, rows)

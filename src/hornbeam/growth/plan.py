@@ -171,4 +171,4 @@ def new_level_table(length: int) -> LevelTable:
 
 
 _ROOT = np.zeros(1, NODE)
-_ROOT["low"], _ROOT["high"], _ROOT["priority"], _ROOT["first_child"] = -np.inf, np.inf, np.inf, NONE
+_ROOT["low"], _ROOT["high"], _ROOT["first_child"] = -np.inf, np.inf, NONE

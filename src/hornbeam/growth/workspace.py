@@ -64,6 +64,7 @@ class Workspace:
         self.grown.nodes[:1] = root
         node = self.root
         node["n_rows"], node["n_entries"] = n_rows, n_entries
+        node["priority"] = np.inf
         node["side"] = node["row_start"] = node["entry_start"] = 0
 
     @classmethod

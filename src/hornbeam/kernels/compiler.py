@@ -8,13 +8,39 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+
+class _HelperLibrary(JITCodeLibrary):
+    """Code that is optimised and turned into machine code only as part of the kernel that calls it.
+
+    By default Numba does both again at every level of the call graph, which doubles the first run.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # Keeps the copy that callers link.
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class _HelperCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), "helper")
+        return super().define_pipelines()
+
+
 # Without the runtime, kernels cannot allocate, and so count no references in their loops.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
 
 # Numba checks only a kernel's own file, so an edit to a helper would leave its callers stale.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))

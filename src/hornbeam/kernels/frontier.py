@@ -19,7 +19,7 @@ from hornbeam.kernels.records import MAX_LEAVES, NONE, OPEN, Record
 from hornbeam.kernels.routing import EVERY_BRANCH, LevelTable
 from hornbeam.kernels.subsets import Groups
 from hornbeam.kernels.targets import TOTAL, Rows, focus, summarise, weigh
-from hornbeam.kernels.verdicts import adopt, open_search, stop_reason
+from hornbeam.kernels.verdicts import adopt, compiled_default_branch, open_search, stop_reason
 
 
 class Grown(NamedTuple):
@@ -81,7 +81,7 @@ def _place(rules: Record, state: Record, node: Record, children: Array, n_spread
 def _default_branch(children: Array, spreads: bool) -> int:
     """Where blanks go if training did not say: with most rows, or if spread, most weight."""
     if not spreads:
-        return 0 if children[0].n_rows > children[1].n_rows else 1
+        return compiled_default_branch(children[0].n_rows, children[1].n_rows)
     heaviest = 0
     for b in range(len(children)):
         heaviest = b if children[b].weight > children[heaviest].weight else heaviest

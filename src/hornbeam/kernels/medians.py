@@ -89,6 +89,7 @@ def _rank_by_median(measure: Any, sums: Array, stats: Array, keys: Array) -> Non
 def _summarise(measure: Any, rows: Rows, members: Array, targets: Array, summary: Array) -> float:
     search, total, loss = measure.search, rows.sums[TOTAL], 0.0
     search.width, search.single = SLOTS + len(targets) * len(members), False
+    search.plain_loss = 0.0
     for output in range(len(targets)):
         start, stop = _slots_of(measure, output)
         numbers, order, rising = measure.table[start:stop], measure.links[0, start:stop], True
@@ -105,6 +106,7 @@ def _summarise(measure: Any, rows: Rows, members: Array, targets: Array, summary
         for k in range(len(members)):
             numbers[k] -= summary[output]
             loss += total[start + k] * abs(numbers[k])
+            search.plain_loss += abs(numbers[k])
     search.centre = summary[0]
     return loss
 

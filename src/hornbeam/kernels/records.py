@@ -37,7 +37,7 @@ RULES = _record(
 # `averaged`: whether it counts towards C4.5's average gain.
 FEATURE = _record(
     f8="implicit",
-    i8="start stop n_levels level_start bucket_start n_buckets direction",
+    i8="column start stop n_levels level_start bucket_start n_buckets direction",
     b1="complete averaged",
 )
 
@@ -45,11 +45,12 @@ FEATURE = _record(
 #   n_rows, weight, signal, cost   of the rows being parted
 #   loss         the node's weight times impurity
 #   tolerance    gains closer than this are tied
+#   plain_loss   with a numeric target, the loss if every weight were 1
 #   single       one number per row decides the gain: two classes, or one numeric target
 #   spread       then, gain <= (the signal's between-sides sum of squares) / spread
 #   fewest ... heaviest   what the left side may hold
 SEARCH = _record(
-    f8="n_rows weight signal cost loss tolerance least_weight spread centre "
+    f8="n_rows weight signal cost loss tolerance plain_loss least_weight spread centre "
     "fewest most lightest heaviest low high",
     i8="width direction missing_branch",
     b1="single",

@@ -95,7 +95,7 @@ def centre_on(measure: Any, centres: Array) -> None:
 def _summarise_numbers(
     measure: Any, rows: Rows, members: Array, targets: Array, summary: Array
 ) -> float:
-    total, loss = rows.sums[TOTAL], 0.0
+    total, loss, plain_loss = rows.sums[TOTAL], 0.0, 0.0
     for output in range(len(targets)):
         numbers = targets[output]
         first, excess = numbers[members[0].row], 0.0
@@ -105,9 +105,11 @@ def _summarise_numbers(
         for i in range(len(members)):
             excess = numbers[members[i].row] - mean
             residue += rows.weight[i] * excess
-            loss += rows.weight[i] * loss_about(measure.rules, excess, mean)
+            own = loss_about(measure.rules, excess, mean)
+            loss, plain_loss = loss + rows.weight[i] * own, plain_loss + own
         summary[output], total[SLOTS + output] = mean, residue
     centre_on(measure, summary)
+    measure.search.plain_loss = plain_loss
     return loss
 
 

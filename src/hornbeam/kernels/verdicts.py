@@ -31,7 +31,8 @@ def open_search(measure: Any, node: Record, total: Array, offset: float) -> None
     elif rules.criterion == r.ENTROPY:
         search.tolerance = rounding * weight * (1 + abs(math.log2(weight))) * rules.n_outputs
     else:
-        search.tolerance = rounding * offset
+        # A light side's weight, found by subtraction, is out by a rounding of the whole weight.
+        search.tolerance = rounding * offset + 4e-16 * weight * search.plain_loss
     search.low, search.high, search.direction = node.low, node.high, 0
     node.weight, node.impurity = weight, search.loss / weight / rules.n_outputs
 
@@ -141,6 +142,14 @@ def adopt(rules: Record, search: Record, node: Record, feature: int, splits: Arr
     node.missing_branch, node.n_listed = split.missing_branch, split.n_listed
     # Rounding lets equal gains tie, whichever phase summed them.
     node.priority = np.float32(split.gain) if split.gain > search.tolerance else 0.0
+
+
+def default_branch(left_rows: int, right_rows: int) -> int:
+    """Where blanks go at a binary split whose training rows had none: with most rows."""
+    return 0 if left_rows > right_rows else 1
+
+
+compiled_default_branch = helper(default_branch)
 
 
 @helper

@@ -1,0 +1,93 @@
+"""The most that a cut inside a bucket could gain, from the bucket's counts alone.
+
+Cost is concave in a side's statistics. So over any polytope that holds every possible left side,
+the gain is greatest at a corner.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from hornbeam.arrays import Array
+from hornbeam.kernels.compiler import generic, helper, variant
+from hornbeam.kernels.counting import LOSS
+from hornbeam.kernels.impurity import Numbers, cost, cost_of_terms, sum_of_terms, term
+from hornbeam.kernels.records import GINI, POISSON, SLOTS, WEIGHT
+from hornbeam.kernels.targets import LEFT, RIGHT, TOTAL, TRIAL
+
+
+@generic
+def own_loss(measure: Any, bucket: Array) -> float:
+    """What a bucket's rows add to a side's loss beyond what they add to its cost."""
+    return bucket[WEIGHT] if measure.rules.criterion == GINI else 0.0  # type: ignore[no-any-return]
+
+
+@variant(own_loss, Numbers)
+def _own_squares(measure: Any, bucket: Array) -> float:
+    return np.inf if measure.rules.criterion == POISSON else bucket[LOSS]  # type: ignore[no-any-return]
+
+
+@helper
+def _gain_moving(measure: Any, sums: Array, weight: float, signal: float) -> float:
+    """The gain when rows of this weight and signal join `sums[LEFT]`."""
+    last, gain = measure.search.width - 1, measure.search.cost
+    weight, signal, side = weight + sums[LEFT, WEIGHT], signal + sums[LEFT, last], sums[TRIAL]
+    for _ in range(2):
+        side[WEIGHT], side[SLOTS] = weight, weight - signal
+        side[last] = signal
+        gain -= cost(measure, side)
+        weight, signal = sums[TOTAL, WEIGHT] - weight, sums[TOTAL, last] - signal
+    return gain  # type: ignore[no-any-return]
+
+
+@helper
+def _by_chords(measure: Any, sums: Array, bucket: Array) -> float:
+    """Charge each row the cheaper side's chord slope, in place of visiting 2**classes corners."""
+    before, after, size = sums[LEFT], sums[RIGHT], bucket[WEIGHT]
+    for k in range(measure.search.width):
+        after[k] = sums[TOTAL, k] - before[k] - bucket[k]
+    before_terms, after_terms = sum_of_terms(measure, before), sum_of_terms(measure, after)
+    before_cost = cost_of_terms(measure, before_terms, before[WEIGHT])
+    after_cost = cost_of_terms(measure, after_terms, after[WEIGHT])
+    least = before_cost + after_cost
+    for k in range(SLOTS, measure.search.width):
+        if bucket[k] > 0:
+            terms = before_terms + term(measure, before[k] + size) - term(measure, before[k])
+            on_left = cost_of_terms(measure, terms, before[WEIGHT] + size) - before_cost
+            terms = after_terms + term(measure, after[k] + size) - term(measure, after[k])
+            on_right = cost_of_terms(measure, terms, after[WEIGHT] + size) - after_cost
+            least += min(on_left, on_right) * bucket[k] / size
+    return measure.search.cost - least  # type: ignore[no-any-return]
+
+
+@generic
+def ceiling(measure: Any, sums: Array, bucket: Array) -> float:
+    """A bound on the gain of any cut in or beside a bucket that follows `sums[LEFT]`."""
+    if not measure.search.single:
+        return _by_chords(measure, sums, bucket)
+    most = -np.inf
+    for corner in range(4):
+        first, second = bucket[SLOTS] * (corner & 1), bucket[SLOTS + 1] * (corner >> 1)
+        most = max(most, _gain_moving(measure, sums, first + second, second))
+    return most
+
+
+@variant(ceiling, Numbers)
+def _by_parallelogram(measure: Any, sums: Array, bucket: Array) -> float:
+    search, size, amount = measure.search, bucket[WEIGHT], bucket[SLOTS]
+    # By Cauchy-Schwarz, no part of the bucket strays further from its share of the bucket's sum.
+    stray = math.sqrt(max(bucket[LOSS] * size * (1 + 1e-9) - amount * amount, 0.0)) / 2
+    before, before_sum = sums[LEFT, WEIGHT], sums[LEFT, SLOTS]
+    after, after_sum = search.weight - before - size, search.signal - before_sum - amount
+    if min(before, after) <= 2 * search.least_weight:
+        return np.inf
+    if measure.rules.criterion == POISSON:
+        lowest = min(before * search.centre + before_sum, after * search.centre + after_sum)
+        if lowest <= stray:  # A corner would have a negative rate.
+            return np.inf
+    most = -np.inf
+    for corner in range(4):
+        moved, sign = corner & 1, (corner & 2) - 1
+        most = max(most, _gain_moving(measure, sums, moved * size, moved * amount + sign * stray))
+    return most

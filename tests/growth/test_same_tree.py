@@ -1,0 +1,84 @@
+"""The tree does not depend on the number of threads, or on which phase searched a node."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hornbeam.growth import crew, large_table
+from hornbeam.growth import grow as growing
+from hornbeam.growth.candidates import examine
+from hornbeam.growth.settings import Settings
+from tests.growth.reference import assert_same_tree, random_sample
+
+COUNTED = ["gini", "entropy", "squared_error", "poisson"]
+
+
+@pytest.fixture
+def grow_counting(monkeypatch):
+    """Grows a tree, counting at every node of at least `least_rows` rows."""
+
+    def grow(sample, settings, least_rows, **options):
+        with monkeypatch.context() as patch:
+            patch.setattr(growing, "_LARGE_TABLE", 0)
+            patch.setattr(large_table, "counting_pays", lambda _, n_rows, *__: n_rows >= least_rows)
+            tree = growing.grow(sample, settings, **options)
+        assert "codes" in sample.prepared
+        return tree
+
+    return grow
+
+
+@pytest.mark.parametrize("criterion", COUNTED)
+def test_counts_give_the_tree_that_sorted_lists_give(criterion, grow_counting):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        sample = random_sample(rng, criterion, 3000, most_levels=int(rng.choice([0, 6, 20, 400])))
+        settings = Settings(
+            criterion=criterion,
+            max_depth=7,
+            min_rows_leaf=int(rng.choice([1, 1, 5, 200])),
+            level_penalty=float(rng.choice([0, 1])),
+        )
+        counted = grow_counting(sample, settings, int(rng.choice([20, 500])))
+        assert_same_tree(counted, growing.grow(sample, settings))
+
+
+@pytest.mark.parametrize("criterion", ["gini", "squared_error"])
+def test_best_first_growth_is_the_same_in_both_phases(criterion, grow_counting):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        sample = random_sample(rng, criterion, 2000)
+        settings = Settings(criterion=criterion, max_leaves=int(rng.choice([2, 9, 60, 300])))
+        counted = grow_counting(sample, settings, int(rng.choice([20, 400])))
+        assert_same_tree(counted, growing.grow(sample, settings))
+
+
+def test_a_fold_with_a_forced_root_is_the_same_in_both_phases(grow_counting):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        sample, settings = random_sample(rng, "gini", 2000), Settings(max_depth=4)
+        rows = np.flatnonzero(rng.random(2000) < 0.8)
+        for candidate in examine(sample, settings, rows).candidates.values():
+            options = {"rows": rows, "first": candidate.split}
+            counted = grow_counting(sample, settings, 100, **options)
+            assert_same_tree(counted, growing.grow(sample, settings, **options))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"algorithm": "c45"}, {"max_features": 1}, {"random_cuts": True}, {"max_leaves": 50}],
+)
+def test_threads_do_not_change_a_bit(options, monkeypatch, grow_counting):
+    monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(crew, "_SHORT_STEP", 500)
+    monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
+    for seed in range(6):
+        sample = random_sample(np.random.default_rng(seed), "gini", 4000)
+        settings = Settings(max_depth=12, **options)
+        counts = not set(options) - {"max_leaves"}
+        grow = (lambda *job: grow_counting(*job, 600)) if counts else growing.grow
+        alone, *others = (grow(sample, replace(settings, n_jobs=n)) for n in (1, 2, 7))
+        for other in others:
+            assert_same_tree(alone, other)
+            np.testing.assert_array_equal(alone.value, other.value)
