@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hornbeam.arrays import Ints
+from hornbeam.arrays import Floats, Ints
 from hornbeam.growth.assembly import Piece
 from hornbeam.growth.grow import plan_for
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
@@ -49,18 +49,31 @@ class Verdict:
     """Why nothing was chosen: "pure", "no_split", or the parameter that forbade it."""
     tolerance: float
     """Gains or ratios this close are tied."""
+    least_gain: float = -np.inf
+    """What a candidate needed in order to compete: for C4.5, just under the average."""
 
 
 def examine(
-    sample: Sample, settings: Settings, rows: Ints | None = None, depth: int = 0
+    sample: Sample,
+    settings: Settings,
+    rows: Ints | None = None,
+    depth: int = 0,
+    shares: Floats | None = None,
 ) -> Verdict:
-    """Search every feature at a node that holds `rows`, even where a limit makes it a leaf."""
+    """Search every feature at a node that holds `rows`, even where a limit makes it a leaf.
+
+    Where blanks are spread, `shares` is the fraction of each of `rows`, which must all have weight.
+    """
     settings = replace(settings, max_features=UNLIMITED, max_leaves=UNLIMITED)
     plan, rows = plan_for(sample, settings, rows)
     plan.rules["every_feature"] = True
+    if settings.algorithm == "c45":  # The whole table decides which columns are many-valued.
+        plan.features["averaged"] = plan_for(sample, settings, None)[0].features["averaged"]
     root = plan.root()
     root["depth"] = depth
     workspace = Workspace.of_rows(plan, sample, rows, root, Piece(), Team(1))
+    if shares is not None:
+        workspace.lists.members[0]["share"] = shares
     workspace.step(1)
     node, splits, chosen = workspace.root, workspace.style.splits, workspace.groups.chosen
     weight, candidates = node["weight"] * plan.n_outputs, {}
@@ -82,5 +95,6 @@ def examine(
         gain, penalty, intrinsic_value = map(float, figures)
         candidates[feature] = Candidate(split, gain, penalty, intrinsic_value, bool(found["found"]))
     stop = _STOPS.get(int(node["stop"]))
-    tolerance = float(workspace.measure.search["tolerance"] / weight)
-    return Verdict(candidates, None if stop else int(node["feature"]), stop, tolerance)
+    search = workspace.measure.search
+    bars = float(search["tolerance"] / weight), float(search["least_gain"] / weight)
+    return Verdict(candidates, None if stop else int(node["feature"]), stop, *bars)

@@ -121,5 +121,5 @@ def find_split(
             break
         wanted = count
     searched = style.listed[:n_searched]
-    enough = least_gain(style, measure, lists.features, searched)
-    return choose(rules, search, style.splits, searched, enough)
+    search.least_gain = least_gain(style, measure, lists.features, searched)
+    return choose(rules, search, style.splits, searched, search.least_gain)

@@ -20,14 +20,14 @@ NONE = -1
 LOW_HALF = 0xFFFFFFFF
 
 
-def _record(**names_by_type: str) -> np.dtype[np.void]:
+def record_type(**names_by_type: str) -> np.dtype[np.void]:
     fields = [(name, kind) for kind, names in names_by_type.items() for name in names.split()]
     return np.dtype(fields, align=True)
 
 
 # Fixed for one tree. `exact_sums`: whole weights, so that the order of addition does not matter.
 # `every_feature`: find each feature's best split, not just the winner.
-RULES = _record(
+RULES = record_type(
     f8="min_weight_leaf min_gain min_cases level_penalty",
     i8="criterion n_outputs max_classes max_depth min_rows_split min_rows_leaf max_features seed",
     b1="by_ratio c45 best_first random_cuts exact_sums every_feature",
@@ -35,7 +35,7 @@ RULES = _record(
 
 # One feature. Its cells are `values[start:stop]`; rows that its list omits hold `implicit`.
 # `averaged`: whether it counts towards C4.5's average gain.
-FEATURE = _record(
+FEATURE = record_type(
     f8="implicit",
     i8="column start stop n_levels level_start bucket_start n_buckets direction",
     b1="complete averaged",
@@ -49,16 +49,17 @@ FEATURE = _record(
 #   single       one number per row decides the gain: two classes, or one numeric target
 #   spread       then, gain <= (the signal's between-sides sum of squares) / spread
 #   fewest ... heaviest   what the left side may hold
-SEARCH = _record(
+#   least_gain   what a feature needed in order to compete
+SEARCH = record_type(
     f8="n_rows weight signal cost loss tolerance plain_loss least_weight spread centre "
-    "fewest most lightest heaviest low high",
+    "fewest most lightest heaviest low high least_gain",
     i8="width direction missing_branch",
     b1="single",
 )
 
 # A feature's best split. `information` is its intrinsic value times the node's weight, `penalty`
 # what was taken off its gain, and `middle` the value that parts a monotone split's subtrees.
-SPLIT = _record(
+SPLIT = record_type(
     f8="gain threshold below above middle information penalty",
     i8="missing_branch n_listed",
     b1="found",
@@ -66,7 +67,7 @@ SPLIT = _record(
 
 # A node. It holds `n_rows` rows and `n_entries` entries of its `side` of the workspace. `path` is a
 # hash of the branches that lead to it, and `low` and `high` bound its value.
-NODE = _record(
+NODE = record_type(
     f8="weight impurity gain threshold below above middle low high priority",
     i8="path row_start entry_start n_entries n_rows level_start first_child",
     i4="n_listed n_branches feature missing_branch depth",
@@ -76,11 +77,11 @@ NODE = _record(
 
 # A row at a node: its place in the workspace's table, the most entries that it can have there, and
 # the fraction of it that reached the node.
-MEMBER = _record(f8="share", u4="row n_entries")
+MEMBER = record_type(f8="share", u4="row n_entries")
 
 # The progress of one workspace. `work` and `leaves_left` are budgets; growth also pauses before a
 # split that the rival outranks, or when an array is shorter than its `need`.
-STATE = _record(
+STATE = record_type(
     f8="rival_priority finished_rows",
     i8="rival_path work leaves_left n_nodes n_waiting n_listed row_top entry_top "
     "need_nodes need_listed need_rows need_entries",
