@@ -127,7 +127,9 @@ def advance(
                     levels.code[state.n_listed + i] = groups.chosen.code[first + i]
                     levels.branch[state.n_listed + i] = groups.chosen.branch[first + i]
                 state.n_listed += node.n_listed
-            node.n_branches = max(node.n_listed, 2) if spreads else 2
+            node.n_branches = 2
+            for i in range(node.level_start, node.level_start + node.n_listed):
+                node.n_branches = max(node.n_branches, levels.branch[i] + 1)
             if not rules.best_first:
                 node.priority = index
             _push(nodes, heap, state, index)

@@ -76,15 +76,25 @@ class Visits(NamedTuple):
     fraction: Array
 
 
+class Spreading(NamedTuple):
+    """Per step, its share of its parent and its number of children; empty if blanks take one branch."""
+
+    share: Array
+    n_children: Array
+
+
 @kernel
 def trace(
-    cells: Any, steps: Array, levels: LevelTable, shares: Array, row: int, stop: int, out: Visits
+    cells: Any,
+    steps: Array,
+    levels: LevelTable,
+    spreading: Spreading,
+    row: int,
+    stop: int,
+    out: Visits,
 ) -> tuple[int, int]:
-    """List visits, from `row` on while `out` is sure to have room. Gives the next row and a count.
-
-    `shares` holds each step's share of its parent, or nothing if blanks take just one branch.
-    """
-    count = 0
+    """List visits, from `row` on while `out` is sure to have room. Gives the next row and a count."""
+    shares, count = spreading.share, 0
     while row < stop and count + len(steps) <= len(out.row):
         # The row's own visits are the queue of steps still to take.
         out.node[count], out.fraction[count] = 0, 1.0
@@ -100,7 +110,9 @@ def trace(
                     out.fraction[count] = out.fraction[done]
                     count += 1
                 else:
-                    for child in range(step.first_child, step.first_child + max(step.n_listed, 2)):
+                    for child in range(
+                        step.first_child, step.first_child + spreading.n_children[at]
+                    ):
                         if shares[child] > 0:
                             out.node[count] = child
                             out.fraction[count] = out.fraction[done] * shares[child]

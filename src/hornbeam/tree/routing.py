@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
-from hornbeam.kernels.routing import STEP, LevelTable, Visits, find_leaves, trace
+from hornbeam.kernels.routing import STEP, LevelTable, Spreading, Visits, find_leaves, trace
 from hornbeam.threads import slices, spread, thread_count
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.structure import Tree
@@ -19,9 +19,10 @@ _VISITS_PER_BATCH = 1 << 20
 class _Route(NamedTuple):
     steps: Array
     levels: LevelTable
-    shares: Floats
+    spreading: Spreading
 
 
+_ONE_BRANCH = Spreading(np.empty(0), np.empty(0, np.intp))
 _ROUTES: WeakKeyDictionary[Tree, _Route] = WeakKeyDictionary()
 
 
@@ -40,8 +41,10 @@ def _route(tree: Tree) -> _Route:
     steps["level_start"] = tree.level_start[nodes]
     steps["n_listed"] = np.diff(tree.level_start)[nodes]
     levels = LevelTable(tree.level_code.astype(np.int32), tree.level_branch.astype(np.int32))
-    shares = tree.branch_share[nodes] if tree.spreads_missing else np.empty(0)
-    route = _ROUTES[tree] = _Route(steps, levels, shares)
+    spreading = _ONE_BRANCH
+    if tree.spreads_missing:
+        spreading = Spreading(tree.branch_share[nodes], np.diff(tree.child_start)[nodes])
+    route = _ROUTES[tree] = _Route(steps, levels, spreading)
     return route
 
 
@@ -72,21 +75,21 @@ def apply(tree: Tree, columns: Columns, n_jobs: int | None = None) -> Ints:
     return look_up(tree, columns, None, n_jobs)
 
 
-def _visits(tree: Tree, columns: Columns, spreading: bool) -> Iterator[Visits]:
+def _visits(tree: Tree, columns: Columns, one_path: bool) -> Iterator[Visits]:
     """Every node that each row passes, in batches of whole rows."""
-    steps, levels, shares = _route(tree)
-    shares, cells, row = shares if spreading else shares[:0], columns.cells, 0
+    steps, levels, spreading = _route(tree)
+    spreading, cells, row = _ONE_BRANCH if one_path else spreading, columns.cells, 0
     room = len(steps) + min(_VISITS_PER_BATCH, columns.n_rows * len(steps))
     while True:
         out = Visits(np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room))
-        row, count = trace(cells, steps, levels, shares, row, columns.n_rows, out)
+        row, count = trace(cells, steps, levels, spreading, row, columns.n_rows, out)
         yield Visits(*(array[:count] for array in out))
         if row == columns.n_rows:
             return
 
 
 def _visits_to(tree: Tree, columns: Columns, wanted: Array) -> Iterator[Visits]:
-    for batch in _visits(tree, columns, spreading=True):
+    for batch in _visits(tree, columns, one_path=False):
         kept = np.flatnonzero(wanted[batch.node])
         yield Visits(*(array[kept] for array in batch))
 
@@ -126,7 +129,7 @@ def paths(tree: Tree, columns: Columns) -> Any:
     """A sparse (rows, nodes) matrix with a 1 for each node on the way to the row's `apply` leaf."""
     from scipy.sparse import csr_matrix
 
-    rows, nodes, _ = _joined(_visits(tree, columns, spreading=False))
+    rows, nodes, _ = _joined(_visits(tree, columns, one_path=True))
     starts = np.searchsorted(rows, np.arange(columns.n_rows + 1))
     shape = (columns.n_rows, tree.node_count)
     return csr_matrix((np.ones(len(nodes), np.intp), nodes, starts), shape=shape)
