@@ -1,0 +1,89 @@
+"""`fit` against scikit-learn and the other peers, with each tree's training score beside its time.
+
+    python -m benchmarks.fitting [part of a case's name ...]
+
+hornbeam gets each table as it is. Peers get text columns as codes, made outside their timing.
+"""
+
+import sys
+from statistics import geometric_mean
+
+import numpy as np
+import sklearn.tree
+
+import hornbeam
+from benchmarks import peers
+from benchmarks.cases import CLASSIFICATION, OTHER_TASKS
+from benchmarks.measuring import print_header, print_row, timed
+from benchmarks.tables import as_numbers
+
+LARGE = 2_000_000
+
+
+def time_estimator(library, case, X, y, weights, **options):
+    kind = library.DecisionTreeRegressor if case.regression else library.DecisionTreeClassifier
+    model = kind(**case.settings, random_state=0, **options)
+    if library is hornbeam:
+        model.fit(X, y, sample_weight=weights)  # Compiles, if this is the first of its kind.
+    taken, _ = timed(lambda: model.fit(X, y, sample_weight=weights))
+    return taken, model.score(X, y, sample_weight=weights)
+
+
+def time_peers(case, X, y, weights):
+    """Each peer that can grow this tree: its time and its score."""
+    results = {}
+    for name, fit in peers.INSTALLED.items():
+        taken, predict = timed(fit, X, y, weights, case.settings, budget=0.5)
+        if predict:
+            results[name] = taken, np.average(predict() == y, weights=weights)
+    return results
+
+
+def run(cases, others):
+    print_header(
+        "Case",
+        "hornbeam s (score)",
+        "scikit-learn s (score)",
+        "Ratio",
+        "One thread",
+        *others,
+        "Ratio to fastest",
+    )
+    large = []
+    for case in cases:
+        X, y = case.table()
+        weights = np.random.default_rng(1).exponential(size=len(y)) if case.weighted else None
+        ours = time_estimator(hornbeam, case, X, y, weights)
+        alone = time_estimator(hornbeam, case, X, y, weights, n_jobs=1)
+        numbers = as_numbers(X)
+        has_text = getattr(X, "dtypes", None) is not None and "str" in map(str, X.dtypes)
+        native = not has_text and "category" not in map(str, getattr(X, "dtypes", ()))
+        theirs = time_estimator(sklearn.tree, case, X if native else numbers, y, weights)
+        results = time_peers(case, numbers, y, weights) if others else {}
+        lead = min((taken for taken, _ in results.values()), default=np.nan) / ours[0]
+        shown = [
+            "{:.3g} ({:.3f})".format(*result) if result else ""
+            for result in (ours, theirs, *map(results.get, others))
+        ]
+        ratios = [f"{theirs[0] / taken:.1f}×" for taken in (ours[0], alone[0])]
+        print_row(case.name, *shown[:2], *ratios, *shown[2:], f"{lead:.1f}×" if results else "")
+        if X.shape[0] * X.shape[1] >= LARGE:
+            large.append((theirs[0] / ours[0], lead))
+    if large and others:
+        ratios, leads = zip(*large, strict=True)
+        print(
+            f"\n{len(large)} cases of {LARGE:,} cells or more: geometric mean {geometric_mean(ratios):.1f}×, "
+            f"least {min(ratios):.1f}×; least lead over another peer {np.nanmin(leads):.1f}×"
+        )
+
+
+def main(*wanted):
+    for cases, others in ((CLASSIFICATION, list(peers.INSTALLED)), (OTHER_TASKS, [])):
+        if chosen := [
+            case for case in cases if not wanted or any(part in case.name for part in wanted)
+        ]:
+            run(chosen, others)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
