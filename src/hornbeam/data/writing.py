@@ -26,19 +26,29 @@ _FORMULA = re.compile(r"\s*[-=+@＝＋－＠].*[^-=+@/\s]", re.DOTALL)
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
 
 
-def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike]) -> None:
+def refuse_overwriting(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Refuse an output that is one of the inputs, under any name."""
     for source in inputs:
-        if os.path.exists(output) and os.path.exists(source) and os.path.samefile(output, source):
-            raise HornbeamError(f'"{output}" is an input. Name another file for the output.')
+        if os.path.exists(path) and os.path.exists(source) and os.path.samefile(path, source):
+            raise HornbeamError(f'"{path}" is an input. Name another file for the output.')
+
+
+def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any work is done, an output that is an input or cannot be written."""
+    refuse_overwriting(path, inputs)
+    folder = Path(path).resolve().parent
+    if not folder.is_dir():
+        raise HornbeamError(f'Cannot write "{path}": its folder does not exist. Create it first.')
+    if os.path.isdir(path):
+        raise HornbeamError(f'Cannot write "{path}": it is a folder. Name a file.')
+    if not os.access(folder, os.W_OK):
+        raise HornbeamError(f'Cannot write "{path}": its folder is read-only. Choose another.')
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse, before any work is done, a path that `write_table` would refuse."""
-    refuse_overwriting(path, inputs)
+    """As `check_writable`, for a table, whose suffix must name a format."""
+    check_writable(path, inputs)
     _writer(path)
-    if not Path(path).resolve().parent.is_dir():
-        raise HornbeamError(f'Cannot write "{path}": its folder does not exist. Create it first.')
 
 
 def write_table(

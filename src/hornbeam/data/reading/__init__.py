@@ -36,9 +36,10 @@ def read_table(path: PathLike, *, schema: Schema | None = None, **options: Any) 
         `sheet`, `encoding`, `separator`, `header`, `decimal`, `date_order`, `missing`,
         `categorical`, `numeric`, `keep_case` and `lang`, as the command's flags of those names.
     """
-    job = Job(ReadOptions(**options))
+    told = ReadOptions(**options)
+    job = Job(told, spelled=told.categorical)
     if schema is not None:
-        table = read_for_model(path, schema, job.options)
+        table = read_for_model(path, schema, told)
         frame, job.notes = table.X, table.notes
     else:
         grid = read_grid(path, job)

@@ -72,7 +72,9 @@ def only_data(grid: Grid, layout: Layout, lengths: Ints, job: Job) -> Grid:
     totals = _totals(grid, (n_filled > 0) & ~remarks)
     kept = (n_filled > 0) & ~(repeats | remarks | totals)
     if job.scoring:
+        # In a single column, a blank is a blank line or "".
         kept |= _blank_records(n_filled, kept, lengths >= (width if width > 1 else 0))
+        kept |= (n_filled == 0) & (lengths == 1) & (width == 1)
     for at in np.flatnonzero(kept & (lengths < width) & (n_filled > 0))[:1]:
         raise broken_row(grid.rows[at], lengths[at], width)
     empty = (n_filled == 0) & ~kept & (lengths > 1)

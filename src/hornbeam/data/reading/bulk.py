@@ -12,16 +12,17 @@ import numpy as np
 import pandas as pd
 
 from hornbeam.arrays import Ints
+from hornbeam.data.names import folded
 from hornbeam.data.reading.dialect import GAP, SPACE, Dialect
 from hornbeam.data.reading.grid import Column, Grid, filled
-from hornbeam.data.reading.layout import Row
+from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.layout import Row, is_value
 from hornbeam.data.reading.marks import CLEAR, DOUBTFUL, is_mark
-from hornbeam.data.reading.numbers import are_padded_codes
+from hornbeam.data.reading.numbers import are_codes
 from hornbeam.data.reading.source import Text
 from hornbeam.data.reading.words import Words
 
-FEW_TEXTS = 32
-"""A column with so few stays text. That costs no more, and labels and codes keep their spelling."""
+FEW_LABELS = 100
 MARKS = ["", *CLEAR, *DOUBTFUL]
 
 
@@ -79,20 +80,15 @@ class Body:
             # Rows are not lines here, and a stray quote may have swallowed some.
             suspect[:] = True
         if suspect.any():
+            chosen = chain(suspect.tolist(), repeat(True))
             with self.text.lines() as lines:
-                rows = self.dialect.rows(
-                    compress(islice(lines, self.start, None), _then_all(suspect))
-                )
+                rows = self.dialect.rows(compress(islice(lines, self.start, None), chosen))
                 lengths[suspect] = np.fromiter(map(len, rows), np.int64)
         return lengths
 
 
-def _then_all(chosen: Any) -> Any:
-    return chain(chosen.tolist(), repeat(True))
-
-
 def read_in_bulk(
-    text: Text, dialect: Dialect, head: Sequence[Row], sample: Grid
+    text: Text, dialect: Dialect, head: Sequence[Row], sample: Grid, job: Job
 ) -> tuple[Grid, Ints] | None:
     """The grid and each row's length; None if the file is one for the `csv` module."""
     body = Body(text, dialect, sample)
@@ -100,7 +96,7 @@ def read_in_bulk(
     too_wide = max(map(len, head[body.start :])) > len(sample.names)
     if too_wide or "\n" in above or dialect.separator == GAP or not dialect.separator.isascii():
         return None
-    numeric = [name for name in sample.names if _is_numeric(sample, name)]
+    numeric = _numeric_columns(sample, job)
     try:
         frame = body.parse(sample.names, numeric)
         rows = np.arange(len(frame)) + body.start + 1
@@ -115,12 +111,25 @@ def read_in_bulk(
         return None
 
 
-def _is_numeric(sample: Grid, name: str) -> bool:
-    texts = [text for text in sample.words(name).texts if not is_mark(text)]
-    many = len(texts) > FEW_TEXTS
-    return many and sample.habits.plain_decimal(texts) is not None and not are_padded_codes(texts)
+def _numeric_columns(sample: Grid, job: Job) -> list[str]:
+    """Those that start as plain numbers, but for labels and codes, whose spelling matters."""
+    spelled = set(map(folded, job.spelled))
+    if len(sample.words(sample.names[-1]).texts) <= FEW_LABELS:
+        spelled.add(folded(sample.names[-1]))
+    numeric = []
+    for name in sample.names:
+        texts = [text for text in sample.words(name).texts if not is_mark(text)]
+        plain = texts and sample.habits.plain_decimal(texts) and not are_codes(texts)
+        if plain and folded(name) not in spelled:
+            numeric.append(name)
+    return numeric
 
 
 def _text_type(sample: Words) -> str:
-    # Categories are sorted, which is slow where nearly every cell is its own.
-    return "category" if 2 * len(sample.texts) < len(sample.codes) else "object"
+    """Categories are quicker if few, but without a word among them pandas reads 007 as 7."""
+    few = 2 * len(sample.texts) < len(sample.codes)
+    return "category" if few and any(map(_is_word, sample.texts)) else "object"
+
+
+def _is_word(text: str) -> bool:
+    return not (is_value(text) or is_mark(text) or folded(text) in ("true", "false"))

@@ -10,7 +10,7 @@ from hornbeam.atomic import PathLike
 from hornbeam.data.names import advice, find_name, shown, tidy
 from hornbeam.data.reading.categories import match_categories
 from hornbeam.data.reading.formats import read_grid
-from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.grid import Grid, filled
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.kinds import DATES, NUMBERS, read_as, refuse_infinity
 from hornbeam.data.reading.options import ReadOptions
@@ -37,18 +37,24 @@ def read_for_model(
     schema: Schema,
     options: ReadOptions,
     *,
-    labelled: bool = False,
+    labelled: bool | None = False,
     target: str | None = None,
     cells: bool = False,
 ) -> Table:
-    """The model's features in its order, and with `labelled` its targets too."""
+    """The model's features in its order, and its targets if `labelled`; None means if present."""
     expected = [one.name for one in schema.features] + [one.name for one in schema.targets]
-    job = Job(options, expected, scoring=not labelled)
+    spelled = [one.name for one in schema.features if one.kind == "categorical"]
+    spelled += [target or one.name for one in schema.targets if one.classes is not None]
+    job = Job(options, expected, spelled, scoring=labelled is False)
     grid = read_grid(path, job)
     names = _feature_columns(grid, schema, job)
     y = None
-    if labelled:
+    if labelled is not False:
         refuse_no_rows(grid)
+    if labelled is None:
+        found = [_target_column(grid, one, target, names) for one in schema.targets]
+        labelled = all(name and filled(grid.columns[name]).any() for name in found)
+    if labelled:
         grid, y = _read_targets(grid, schema.targets, target, names, job)
     features = list(zip(names, schema.features, strict=True))
     texts = grid.spelled([name for name, feature in features if feature.kind == "categorical"])
@@ -96,16 +102,22 @@ def _read_targets(
 ) -> tuple[Grid, Any]:
     if told is not None and len(targets) > 1:
         raise HornbeamError("The model has several targets, found by name. Leave out --target.")
-    columns = {}
+    columns, names = {}, []
     labelled = np.ones(len(grid.rows), bool)
     for target in targets:
         name = _target_column(grid, target, told, features)
+        if name is None:
+            raise HornbeamError(
+                f"The file lacks the target column {shown(target.name)}. "
+                "Add it, or name the column with the true answers with --target."
+            )
         if target.classes is None:
             columns[target.name] = _read(grid, name, Feature(name), job).astype(np.float64)
         else:
             columns[target.name] = match_categories(grid, name, target.classes.tolist(), job)
         labelled &= pd.notna(columns[target.name])
-    grid = only_labelled(grid, name, labelled, job)
+        names.append(name)
+    grid = only_labelled(grid, " and ".join(names), labelled, job)
     y = frame_of(
         {
             name: labels_of(y[labelled]) if isinstance(y, pd.Categorical) else y[labelled]
@@ -115,16 +127,10 @@ def _read_targets(
     return grid, y if len(targets) > 1 else y.iloc[:, 0]
 
 
-def _target_column(grid: Grid, target: Target, told: str | None, features: list[str]) -> str:
+def _target_column(grid: Grid, target: Target, told: str | None, features: list[str]) -> str | None:
     if told is not None:
         return named_column(grid, told, "--target")
     spare = [name for name in grid.names if name not in features]
-    found = find_name(target.name, spare)
-    if found is None and not grid.named and len(spare) == 1:
-        found = spare[0]
-    if found is None:
-        raise HornbeamError(
-            f"The file lacks the target column {shown(target.name)}. "
-            "Add it, or name the column with the true answers with --target."
-        )
-    return found
+    if not grid.named and len(spare) == 1:
+        return spare[0]
+    return find_name(target.name, spare)

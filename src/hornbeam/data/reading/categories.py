@@ -1,6 +1,7 @@
 """Reads a column of text as categories: which cells are missing, and which are the same."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -22,14 +23,8 @@ WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 TRUTHS = {"true": True, "false": False}
 
 MERGED = Phrase(
-    "Column {name}: read {spelling} as {level}, and likewise {others:,} other spellings. "
-    "If case matters, pass --keep-case.",
-    "列 {name}：已将 {spelling} 视为 {level}，另有 {others:,} 种写法也已合并。"
-    "如需区分大小写，请加 --keep-case。",
-)
-MERGED_ONE = Phrase(
-    "Column {name}: read {spelling} as {level}. If case matters, pass --keep-case.",
-    "列 {name}：已将 {spelling} 视为 {level}。如需区分大小写，请加 --keep-case。",
+    "Column {name}: merged {spellings} into {levels}. To keep them apart, pass --keep-case.",
+    "列 {name}：已将 {spellings} 并入 {levels}。如需区分，请加 --keep-case。",
 )
 AS_MISSING = Phrase(
     "Column {name}: read {marks} as missing.", "列 {name}：已将 {marks} 视为缺失值。"
@@ -76,8 +71,11 @@ def _marks(name: str, texts: set[str], grid: Grid, job: Job) -> set[str]:
 
 def _key(text: str, keep_case: bool) -> str:
     """Shared by the spellings of one category. pandas turns 1 into 1.0 beside a blank."""
-    whole = text.endswith("0") and WHOLE.fullmatch(text)
-    return whole[1] if whole else text if keep_case else text.casefold()
+    if whole := text.endswith("0") and WHOLE.fullmatch(text):
+        return whole[1]
+    if keep_case:
+        return text
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def _usual_spellings(
@@ -92,13 +90,8 @@ def _usual_spellings(
     by_use = sorted(sorted(counts, reverse=True), key=counts.__getitem__, reverse=True)
     spelling = {text: usual.setdefault(_key(text, job.options.keep_case), text) for text in by_use}
     if merged := [text for text in by_use if spelling[text] != text]:
-        job.note(
-            MERGED if len(merged) > 1 else MERGED_ONE,
-            name=shown(name),
-            spelling=shown(merged[0]),
-            level=shown(spelling[merged[0]]),
-            others=len(merged) - 1,
-        )
+        levels = listed([*dict.fromkeys(spelling[text] for text in merged)], 3)
+        job.note(MERGED, name=shown(name), spellings=listed(merged, 3), levels=levels)
     return spelling
 
 

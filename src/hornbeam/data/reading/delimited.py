@@ -27,7 +27,7 @@ def read_delimited(text: Text, job: Job) -> Grid:
         layout = find_layout(head, job)
         if len(head) == HEAD_ROWS:
             sample = grid_of_rows(head, layout, dialect.separator, job)
-            if bulk := read_in_bulk(text, dialect, head, sample):
+            if bulk := read_in_bulk(text, dialect, head, sample, job):
                 grid, lengths = bulk
                 return only_data(grid, layout, lengths, job)
         return table_in_rows([*head, *rows], layout, dialect.separator, job)

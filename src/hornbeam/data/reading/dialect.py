@@ -91,11 +91,7 @@ def _score(dialect: Dialect, lines: list[str], expected: set[str]) -> float:
         score *= 0.35 if dialect.separator == "\x1f" else 0.1
     elif dialect.separator in (SPACE, GAP):
         score *= 0.8
-    # The header has the usual width, so a way of splitting that gives it another is suspect.
-    first = rows.index(usual[0])
-    if first and len(rows[first - 1]) > max(1, width / 2) and dialect.separator == SPACE:
-        score *= 0.95
-    return score * (2 if expected.intersection(map(folded, usual[0])) else 1)
+    return score * (3 if expected.intersection(map(folded, usual[0])) else 1)
 
 
 def _readable_rows(dialect: Dialect, lines: list[str]) -> tuple[list[list[str]], int]:

@@ -12,6 +12,8 @@ class Job:
     options: ReadOptions
     expected: Collection[str] = ()
     """Column names that the file should have, which help to find its header."""
+    spelled: Collection[str] = ()
+    """Columns that will be wanted as text, even if they look like numbers."""
     scoring: bool = False
     """Whether each row will get a prediction, so that an empty one keeps its place."""
     notes: list[str] = field(default_factory=list)

@@ -15,7 +15,7 @@ from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import is_value
 from hornbeam.data.reading.marks import is_mark
-from hornbeam.data.reading.numbers import are_padded_codes, is_currency, is_plain
+from hornbeam.data.reading.numbers import are_codes, is_currency, is_plain
 from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible
 from hornbeam.data.reading.words import Words
 from hornbeam.errors import HornbeamError
@@ -26,8 +26,8 @@ FEW_VALUES = 10
 PROBED_TEXTS = 200
 
 CODES = Phrase(
-    "Column {name}: read as codes, to keep the zeros in front. For numbers, pass --numeric {name}.",
-    "列 {name}：为保留开头的 0，已按类别读取。如果是数值，请加 --numeric {name}。",
+    "Column {name}: read as codes, to keep every digit. For numbers, pass --numeric {name}.",
+    "列 {name}：为保留每一位数字，已按类别读取。如果是数值，请加 --numeric {name}。",
 )
 MIXED = Phrase(
     "Column {name} mixes {plural} with words such as {word}, so it is read as categories.",
@@ -77,7 +77,7 @@ def read_column(grid: Grid, name: str, job: Job, remedy: str | None = None) -> A
     probe = present.texts[:: 1 + len(present.texts) // PROBED_TEXTS]
     if name in grid.declared or (not probe and any(map(str.strip, column.texts))):
         return _categories_or_blank(grid, name, job)
-    if are_padded_codes(present.texts):
+    if are_codes(present.texts):
         job.note(CODES, name=shown(name))
     elif not probe or any(map(is_value, probe)):
         for quantity in NUMBERS, DATES:

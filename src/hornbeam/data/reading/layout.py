@@ -91,9 +91,7 @@ def find_layout(head: Sequence[Row], job: Job) -> Layout:
     later = list(rows.values())[len(rows) // 3 :]
     width = Counter(map(len, later)).most_common(1)[0][0]
     check_file_size(0, max(map(len, head)))
-    distinct_rows = {tuple(row) for row in rows.values()}
-    repeated = len(distinct_rows) < len(rows) and _repeated_header(list(rows.values()))
-    body = [row for row in rows.values() if row != repeated]
+    body = _without_repeated_header(list(rows.values()))
     profiles = [Profile(cells) for cells in _columns(body, width)]
     top, has_header = _find_top(rows, profiles, job)
     if skipped := [at for at in rows if at < top]:
@@ -115,14 +113,14 @@ def _columns(rows: Sequence[Row], width: int) -> list[tuple[str, ...]]:
     return list(zip_longest(*(row[:width] for row in rows), [""] * width, fillvalue=""))
 
 
-def _repeated_header(rows: Sequence[Row]) -> Row | None:
-    """A first full row that comes again, as in joined files, and shares no cell with the others."""
-    first = max(rows, key=_n_names)
-    others = (row for row in rows if row != first)
-    shared = any(a == b and a for row in others for a, b in zip(first, row, strict=False))
-    return (
-        None if shared or any(map(is_value, first)) or rows.count(first) > len(rows) / 4 else first
-    )
+def _without_repeated_header(rows: list[Row]) -> list[Row]:
+    """Joined files repeat their header, whose names would then pass for categories."""
+    first = [tidy(cell) for cell in max(rows, key=_n_names)]
+    others = [row for row in rows if tidy(row[0]) != first[0] or [*map(tidy, row)] != first]
+    if not 2 <= len(rows) - len(others) <= len(rows) / 3 or any(map(is_value, first)):
+        return rows
+    pairs = (pair for row in others for pair in zip(first, row, strict=False))
+    return rows if any(name and name == cell.strip() for name, cell in pairs) else others
 
 
 def _n_names(row: Row) -> int:
@@ -133,25 +131,30 @@ def _find_top(rows: dict[int, Row], profiles: list[Profile], job: Job) -> tuple[
     """The table's first row, and whether it is a header."""
     expected = set(map(folded, job.expected))
     n_used = sum(len(profile.counts) > 0 for profile in profiles)
-    top, best, most_names = None, Votes(), 0
+    top, best = None, Votes()
     for at, row in rows.items():
-        # Titles, export details and group names all say less than the header below them.
-        if top is not None and _n_names(row) <= most_names:
-            continue
         votes = _vote(row, profiles, expected)
-        looks_like_data = votes.data > votes.header and len(row) >= len(profiles)
-        if 2 * sum(bool(cell.strip()) for cell in row) <= n_used and not looks_like_data:
-            continue
-        if top is not None and votes.header <= votes.data:
+        is_data = votes.data > votes.header and len(row) >= len(profiles)
+        if top is None:
+            chosen = is_data or _spans(row, n_used)
+        else:
+            # Export details and group names say less than the header below them.
+            chosen = votes.header > votes.data and _n_names(row) > _n_names(rows[top])
+            chosen = chosen and 2 * sum(map(is_value, row)) < _n_names(row)
+        if chosen:
+            top, best = at, votes
+        if is_data or (chosen and _n_names(row) >= n_used):
             break
-        top, best, most_names = at, votes, _n_names(row)
-        if looks_like_data:
-            break
-    if top is None:
-        top = min(rows)
+    top = min(rows) if top is None else top
     if job.options.header is not None:
         return top, job.options.header
     return top, _is_header(best, top + 1, rows[top])
+
+
+def _spans(row: Row, n_columns: int) -> bool:
+    """Whether the row reaches over more of the table than a title does."""
+    over_an_index = len(row) == 2 and not row[0].strip()
+    return 2 * sum(bool(cell.strip()) for cell in row) + over_an_index > n_columns
 
 
 def _vote(row: Row, profiles: list[Profile], expected: set[str]) -> Votes:

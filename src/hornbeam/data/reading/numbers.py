@@ -8,7 +8,7 @@ PLAIN = {
     mark: re.compile(rf"\s*[-+]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
     for mark in ".,"
 }
-PADDED_CODE = re.compile(r"\s*0\d{2,}\s*", re.ASCII)
+CODE = re.compile(r"\s*(?:0\d{2,}|\d{17,})\s*", re.ASCII)
 INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE | re.ASCII)
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿元])"
@@ -96,6 +96,6 @@ def is_plain(texts: list[str], decimal: str) -> bool:
     return all(map(PLAIN[decimal].fullmatch, texts))
 
 
-def are_padded_codes(texts: list[str]) -> bool:
-    """Whether all are digits, some with zeros in front that a number would lose: 007, 02134."""
-    return all(text.strip().isdigit() for text in texts) and any(map(PADDED_CODE.fullmatch, texts))
+def are_codes(texts: list[str]) -> bool:
+    """Whether all are digits, and a float would lose some: the zeros of 007, or the 17th digit."""
+    return all(text.strip().isdigit() for text in texts) and any(map(CODE.fullmatch, texts))

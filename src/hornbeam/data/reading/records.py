@@ -55,15 +55,27 @@ def _parquet_frame(path: Path) -> pd.DataFrame:
             table = connection.read_parquet(pattern, hive_partitioning=False)
             check_file_size(len(table), len(table.columns))
             frame: pd.DataFrame = table.df()
-            schema = connection.execute("SELECT name FROM parquet_schema(?)", [pattern]).fetchall()
+            query = "SELECT name, coalesce(num_children, 0) FROM parquet_schema(?)"
+            schema = connection.execute(query, [pattern]).fetchall()
     except duckdb.Error as error:
         raise HornbeamError(
             f"The Parquet file is damaged: {shown(error)}. Export the table again."
         ) from None
-    # DuckDB renames columns that differ only by case. A nested column lists its parts too.
-    if len(schema) == frame.shape[1] + 1:
-        frame.columns = [name for (name,) in schema[1:]]
+    # DuckDB renames columns that differ only by case.
+    frame.columns = pd.Index(_column_names(schema[1:]))
     return frame
+
+
+def _column_names(fields: list[tuple[str, int]]) -> list[str]:
+    """Parquet lists each field with its number of parts, and then those parts."""
+    names, parts_left = [], 0
+    for name, n_parts in fields:
+        if parts_left:
+            parts_left -= 1
+        else:
+            names.append(name)
+        parts_left += n_parts
+    return names
 
 
 def read_json_lines(text: Text, job: Job) -> Grid:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from hornbeam.data.names import listed, match_name, shown
+from hornbeam.data.names import folded, listed, match_name, shown
 from hornbeam.data.reading.body import table_in_rows
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
@@ -14,6 +14,8 @@ from hornbeam.language import Phrase
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
+
+TOP_ROWS = 30
 
 SHEET = Phrase(
     "Read the sheet {name}. The workbook also has {others}: choose with --sheet.",
@@ -29,8 +31,8 @@ def read_spreadsheet(source: Source, job: Job) -> Grid:
             sheet = _chosen_sheet(workbook, job)
     except CalamineError as error:
         raise HornbeamError(
-            f"The file is not a workbook that can be read ({error}). If it is a zip archive, "
-            "unpack it; otherwise save it again as xlsx, without a password."
+            f"Cannot read the workbook: {error}. Save it again as xlsx, without a password and "
+            "without stray cells far from the table. If it is a zip archive, unpack it."
         ) from None
     decimal = job.options.decimal or "."
     rows = [
@@ -52,20 +54,34 @@ def _text(cell: object, decimal: str) -> str:
 
 
 def _chosen_sheet(workbook: "CalamineWorkbook", job: Job) -> "CalamineSheet":
-    """The sheet asked for, by name or by position from 1; else the first that holds a table."""
+    """The sheet asked for, by name or by position from 1, or else the likeliest."""
     names, wanted = workbook.sheet_names, job.options.sheet
     if wanted is not None:
         by_position = {str(position): name for position, name in enumerate(names, 1)}
         name = str(wanted) if wanted in names else by_position.get(str(wanted), str(wanted))
         return _sheet(workbook, match_name(name, names, "--sheet", "sheet"))
-    for name in names:
+    name, sheet = _likeliest_sheet(workbook, set(map(folded, job.expected)))
+    if others := [other for other in names if other != name]:
+        job.note(SHEET, name=shown(name), others=listed(others))
+    return sheet
+
+
+def _likeliest_sheet(
+    workbook: "CalamineWorkbook", expected: set[str]
+) -> tuple[str, "CalamineSheet"]:
+    """The first with a table that has an expected column, or else with any table."""
+    best, best_rank = None, -1
+    for name in workbook.sheet_names:
         sheet = _sheet(workbook, name)
-        if sheet.height > 1 and (sheet.width > 1 or len(names) == 1):
-            if len(names) > 1:
-                others = [other for other in names if other != name]
-                job.note(SHEET, name=shown(name), others=listed(others))
-            return sheet
-    raise HornbeamError(f"No sheet holds a table. Name one of {listed(names)} with --sheet.")
+        top = {folded(str(cell)) for row in sheet.to_python(nrows=TOP_ROWS) for cell in row}
+        rank = (sheet.height > 1 and sheet.width > 1) + (not expected or bool(expected & top))
+        if rank > best_rank:
+            best, best_rank = (name, sheet), rank
+        if rank == 2:
+            break
+    if best is None:
+        raise HornbeamError("The workbook has no sheets. Export the table again.")
+    return best
 
 
 def _sheet(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":

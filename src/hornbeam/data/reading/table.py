@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from hornbeam.arrays import Array
-from hornbeam.data.names import match_name, shown
+from hornbeam.data.names import find_name, listed, match_name, shown
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.errors import HornbeamError
@@ -39,8 +39,15 @@ def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
 def named_column(grid: Grid, wanted: str, flag: str) -> str:
     """The column that a user means. Without a header, "4" means x4."""
     wanted = str(wanted)
-    by_position = not grid.named and wanted.isdecimal()
-    return match_name(f"x{wanted}" if by_position else wanted, grid.names, flag)
+    if grid.named:
+        return match_name(wanted, grid.names, flag)
+    found = find_name(f"x{wanted}" if wanted.isdecimal() else wanted, grid.names)
+    if found is None:
+        raise HornbeamError(
+            f"{flag}: there is no column {shown(wanted)}. The file was read without a header, so "
+            f"its columns are {listed(grid.names)}. Name one of those, or pass --header."
+        )
+    return found
 
 
 def only_labelled(grid: Grid, name: str, labelled: Array, job: Job) -> Grid:

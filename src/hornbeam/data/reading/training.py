@@ -56,7 +56,8 @@ def read_for_training(
     """The target is the last column unless named, and the task follows from it unless given."""
     if task not in (None, *TASKS):
         raise HornbeamError("--task must be classification or regression.")
-    job = Job(options, expected=[*filter(None, [target]), *ignore, *keep, *options.categorical])
+    spelled = [*filter(None, [target]), *options.categorical]
+    job = Job(options, [*spelled, *ignore, *keep], spelled)
     grid = read_grid(path, job)
     refuse_no_rows(grid)
     ignored = {named_column(grid, name, "--ignore"): job.say(IGNORED) for name in ignore}

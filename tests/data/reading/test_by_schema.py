@@ -1,0 +1,130 @@
+"""At prediction the model, not the file, decides what each column is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hornbeam import HornbeamError
+from hornbeam.data.reading import ReadOptions, read_for_model, read_table
+from hornbeam.tree.schema import Feature, Schema, Target
+
+TARGETS = (Target("repaid", np.array(["no", "yes"], object)),)
+CODE = Feature("code", "categorical", ("007", "1", "A7", "NA"))
+AGE, DAY = Feature("age"), Feature("day", "datetime")
+
+
+@pytest.fixture
+def read(saved):
+    def read(content, *features, named=True, options=None, targets=TARGETS, **choices):
+        schema = Schema(features, targets, named)
+        return read_for_model(saved(content), schema, options or ReadOptions(), **choices)
+
+    return read
+
+
+def values(column):
+    return [None if pd.isna(value) else value for value in column]
+
+
+def test_columns_are_found_by_name_and_others_are_not_looked_at(read):
+    table = read("junk,AGE ,Code\n01/02/2024,30,007\n", CODE, AGE)
+    assert table.X.to_dict("list") == {"code": ["007"], "age": [30]}
+
+
+def test_a_lone_column_is_not_split_at_its_spaces_or_commas(read):
+    cities = ("Los Angeles", "New York", "San Jose")
+    X = read("city\n" + "\n".join(cities), Feature("city", "categorical", cities)).X
+    assert tuple(X["city"]) == cities
+    assert values(read("age\n1,5\n2,5\n3,5\n4,5\n", AGE).X["age"]) == [1.5, 2.5, 3.5, 4.5]
+
+
+def test_a_missing_column_is_named(read):
+    with pytest.raises(HornbeamError, match=r'needs the column "age".*Did you mean "ages"'):
+        read("code,ages\n007,30\n", CODE, AGE)
+
+
+@pytest.mark.parametrize("repeats", [1, 600], ids=["short", "long"])
+def test_digits_and_blanks_are_what_they_were_in_training(repeats, read):
+    X = read("code,age,day\n" + "007,,\n1,,\n" * repeats, CODE, AGE, DAY).X
+    assert values(X["code"]) == ["007", "1"] * repeats
+    assert (X["age"].dtype.kind, X["day"].dtype.kind) == ("f", "M")
+    assert values(read("code,age\n,007\n", CODE, AGE).X.iloc[0]) == [None, 7]
+
+
+def test_a_category_is_recognised_however_it_is_spelled(read):
+    table = read("code,age\n a7,1\n1.0,1\nNA,1\nN/A,1\n", CODE)
+    assert (values(table.X["code"]), table.notes) == (["A7", "1", "NA", None], [])
+
+
+def test_levels_that_differ_by_case_stay_apart(read):
+    feature = Feature("gene", "categorical", ("AA", "Aa"))
+    assert values(read("gene\nAa\nAA\naa\n", feature).X["gene"]) == ["Aa", "AA", "aa"]
+
+
+def test_levels_from_python_match_their_text(read):
+    flag, grade = Feature("flag", "categorical", (False, True)), Feature("g", "categorical", (1, 2))
+    X = read("flag,g\nTRUE,01\nfalse,2.0\n1,2\n", flag, grade).X
+    assert X.to_dict("list") == {"flag": [True, False, True], "g": [1, 2, 2]}
+
+
+def test_unseen_categories_are_kept_and_counted(read):
+    table = read("code,age\n7,1\nB2,1\nB2,1\n007,1\n", CODE)
+    assert values(table.X["code"]) == ["7", "B2", "B2", "007"]
+    assert table.notes == ['Column "code": unseen in training, in 3 of 4 rows: "7", "B2".']
+
+
+@pytest.mark.parametrize(("feature", "cell"), [(AGE, "old"), (AGE, "12k"), (DAY, "45296")])
+def test_a_cell_of_another_kind_is_refused(feature, cell, read):
+    with pytest.raises(HornbeamError, match=f'must hold .*, but row 2 has "{cell}"'):
+        read(f"{feature.name},z\n{cell},1\n", feature)
+
+
+def test_an_empty_row_among_the_data_keeps_its_place(read):
+    assert values(read("code,age\n1,30\n,\n1,40\n,\n\n", CODE, AGE).X["age"]) == [30, None, 40]
+    assert values(read('age\n30\n\n40\n""\n\n', AGE).X["age"]) == [30, None, 40, None]
+    assert values(read("code,age\n,\n,\n", CODE, AGE).X["age"]) == [None, None]
+
+
+@pytest.mark.parametrize("repeats", [1, 600], ids=["short", "long"])
+def test_the_cells_are_carried_as_written(repeats, read):
+    rows = [[f"{row:04}", f"{row}.50", "$1,200", None] for row in range(2 * repeats)]
+    written = pd.DataFrame(rows, columns=["ref", "age", "pay", "note"], dtype="str")
+    cells = read(written.to_csv(index=False), AGE, cells=True).cells
+    pd.testing.assert_frame_equal(cells, written)
+
+
+def test_columns_go_by_position_only_where_a_side_has_no_names(read):
+    unnamed = Feature("x0"), Feature("x1")
+    assert read("a,b,y\n1,2,no\n", *unnamed, named=False).X.to_numpy().tolist() == [[1, 2]]
+    assert read("1,5\n3,4\n", *unnamed).X.to_numpy().tolist() == [[1, 5], [3, 4]]
+    with pytest.raises(HornbeamError, match="Add a header, or pass --no-header"):
+        read("1,30\n1,40\n", CODE, AGE)
+    told = read("1,30\n1,40\n", CODE, AGE, options=ReadOptions(header=False))
+    assert told.X["age"].tolist() == [30, 40]
+
+
+def test_labels_are_typed_as_the_classes_and_unlabelled_rows_left_out(read):
+    table = read("age,Repaid\n30,YES\n40,\n50,no\n", AGE, labelled=True)
+    assert (table.X["age"].tolist(), table.y.tolist()) == ([30, 50], ["yes", "no"])
+    numbered = (Target("y", np.array([0, 1])),)
+    table = read("age,ok\n30,1.0\n40,\n", AGE, targets=numbered, labelled=True, target="ok")
+    assert (table.y.dtype, table.y.tolist()) == (np.int64, [1])
+    with pytest.raises(HornbeamError, match='lacks the target column "repaid"'):
+        read("age,ok\n30,yes\n", AGE, labelled=True)
+
+
+def test_labels_can_be_optional(read):
+    assert read("age,repaid\n30,no\n", AGE, labelled=None).y.tolist() == ["no"]
+    assert read("age,repaid\n30,\n", AGE, labelled=None).y is None
+    assert read("age,other\n30,no\n", AGE, labelled=None).y is None
+
+
+def test_several_numeric_targets_come_as_a_frame(read):
+    targets = Target("u"), Target("v")
+    table = read("v,age,u\n1,30,2\n,40,3\n", AGE, targets=targets, labelled=True)
+    assert (table.task, table.y.to_dict("list")) == ("regression", {"u": [2.0], "v": [1.0]})
+
+
+def test_read_table_takes_a_schema(saved):
+    frame = read_table(saved("age,code\n30,1\n"), schema=Schema((CODE,), TARGETS, True))
+    assert frame.to_dict("list") == {"code": ["1"]}
