@@ -32,7 +32,8 @@ def mixed_table(seed, n=250, blanks=0.1):
             "age": rng.integers(18, 70, n).astype(float),
             "a <= b and c": rng.normal(size=n) * 1e-8,
             "opened": pd.Timestamp("2020-01-01") + pd.to_timedelta(day, "D"),
-            "seen\nat": pd.Timestamp("2024-03-25", tz="Europe/Paris") + pd.to_timedelta(second, "s"),
+            "seen\nat": pd.Timestamp("2024-03-25", tz="Europe/Paris")
+            + pd.to_timedelta(second, "s"),
             "kind": pd.Series(np.array(AWKWARD_LEVELS)[level], dtype="str"),
             "flag": pd.array(rng.random(n) < 0.5, "boolean"),
         }

@@ -41,6 +41,16 @@ def test_more_rows_of_the_same_kind_flag_nothing_however_overgrown_the_tree(mode
     assert not any(flagged)
 
 
+def test_a_split_that_fits_noise_in_many_categories_is_no_change():
+    def table(seed):
+        rng = np.random.default_rng(seed)
+        return pd.DataFrame({"code": rng.integers(0, 200, 3000).astype(str)}), rng.random(
+            3000
+        ) < 0.3
+
+    assert not DecisionTreeClassifier(max_depth=1).fit(*table(0)).check(*table(1))["drifted"].any()
+
+
 @pytest.mark.parametrize("learner", [DecisionTreeClassifier, DecisionTreeRegressor])
 def test_a_changed_rate_is_flagged_in_its_own_leaf_alone(learner):
     model = learner(max_depth=1).fit(*applicants(0))
@@ -50,7 +60,10 @@ def test_a_changed_rate_is_flagged_in_its_own_leaf_alone(learner):
 
 
 def test_a_changed_population_shows_without_labels():
-    model, (X, _) = DecisionTreeClassifier(max_depth=1).fit(*applicants(0)), applicants(1, 900, 0, 27)
+    model, (X, _) = (
+        DecisionTreeClassifier(max_depth=1).fit(*applicants(0)),
+        applicants(1, 900, 0, 27),
+    )
     table = model.check(X)
     old = model.tree_.n_node_samples[1:] / 4000
     new = np.array([(X["age"] <= 30).mean(), (X["age"] > 30).mean()])

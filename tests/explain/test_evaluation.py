@@ -16,7 +16,9 @@ def test_class_figures_equal_scikit_learns():
     model, (_, X, y) = fitted("costs", 0)[0], fitted("costs", 1)
     scores = evaluate(model.model_, model._sample(X, y))
     decided, shares = model.predict(X), model.predict_proba(X)
-    precision, recall, _, support = metrics.precision_recall_fscore_support(y, decided, average=None)
+    precision, recall, _, support = metrics.precision_recall_fscore_support(
+        y, decided, average=None
+    )
     interval = binomtest((y == decided).sum(), len(y)).proportion_ci(method="wilson")
     np.testing.assert_array_equal(scores.confusion, metrics.confusion_matrix(y, decided))
     np.testing.assert_allclose([scores.precision, scores.recall], [precision, recall])

@@ -16,12 +16,14 @@ from hornbeam.explain.rules import rule_texts
 from hornbeam.tree import routing
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.model import Model
+from hornbeam.tree.structure import Tree
 
 FALSE_ALARMS = 0.01
 """The chance allowed that any leaf at all is flagged when nothing has changed."""
-OPTIMISM = 2.0
-
-_SHARED = ("leaf", "rule", "training_rows", "new_rows", "training_share", "new_share", "psi")
+OPTIMISM_PER_SPLIT = 1.5
+"""In squared standard errors. With none, most trees grown on noise are flagged on more noise."""
+OPTIMISM_PER_LEVEL = 0.4
+"""On noise, the best subset of L categories moves each side by about L / π squared errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +66,9 @@ def drift(
     if not columns.n_rows:
         raise HornbeamError("The table has no rows to check.")
     tree, arrivals = model.tree, _arrivals(model, columns, weights)
-    then, now = tree.rows[tree.leaves], arrivals.total(arrivals.fractions)
     level = FALSE_ALARMS / (tree.n_leaves * (1 if targets is None else 1 + tree.n_outputs))
-    shares = {
-        "leaf": tree.leaves,
-        "rule": rule_texts(model, lang),
-        "training_rows": then,
-        "new_rows": now if tree.spreads_missing else now.astype(int),
-        "training_share": then / then.sum(),
-        "new_share": now / now.sum(),
-        "psi": _stability_terms(then, now),
-    }
+    then, now = tree.rows[tree.leaves], arrivals.total(arrivals.fractions)
+    shared = {"leaf": tree.leaves, "rule": rule_texts(model, lang), **_shares(tree, then, now)}
 
     def rates(single: Model, output: int) -> pd.DataFrame:
         figures = {"prediction": single.node_answers[0][tree.leaves]}
@@ -82,16 +76,25 @@ def drift(
             compare = _class_rates if model.is_classifier else _means
             before, after, chance = compare(single, arrivals, targets[output][arrivals.rows])
             figures |= {"training_rate": before, "new_rate": after, "rate_drifted": chance < level}
-        return pd.DataFrame(shares | figures)
+        return pd.DataFrame(shared | figures)
 
-    table = side_by_side(model, rates, _SHARED)
-    table["share_drifted"] = (
-        _chance_of(then / then.sum(), then.sum(), now / now.sum(), now.sum()) < level
-    )
+    table = side_by_side(model, rates, shared)
+    chance = _chance_of(tree, then / then.sum(), then.sum(), now / now.sum(), now.sum())
+    table["share_drifted"] = chance < level
     table["drifted"] = table.filter(regex="^(rate|share)_drifted").any(axis=1)
     by_chance = (np.count_nonzero(then) - 1) * (1 / then.sum() + 1 / now.sum())
     table.attrs = {"psi": float(table["psi"].sum()), "psi_by_chance": float(by_chance)}
     return table
+
+
+def _shares(tree: Tree, then: Floats, now: Floats) -> dict[str, Array]:
+    return {
+        "training_rows": then,
+        "new_rows": now if tree.spreads_missing else now.astype(int),
+        "training_share": then / then.sum(),
+        "new_share": now / now.sum(),
+        "psi": _stability_terms(then, now),
+    }
 
 
 def _arrivals(model: Model, columns: Columns, weights: Floats | None) -> _Arrivals:
@@ -119,8 +122,7 @@ def _class_rates(model: Model, arrivals: _Arrivals, truth: Ints) -> tuple[Floats
     before, after = training_rates(model)[leaves], arrivals.mean(truth == decided[arrivals.places])
     then = tree.rows[leaves] * arrivals.efficiency
     now = arrivals.total(arrivals.fractions) * arrivals.efficiency
-    plausible = wilson_interval(before, then, _optimism(model))
-    return before, after, _chance_of(np.clip(after, *plausible), then, after, now)
+    return before, after, _chance_of(tree, before, then, after, now)
 
 
 def _means(model: Model, arrivals: _Arrivals, truth: Floats) -> tuple[Floats, Floats, Floats]:
@@ -136,19 +138,27 @@ def _means(model: Model, arrivals: _Arrivals, truth: Floats) -> tuple[Floats, Fl
     if model.criterion == "absolute_error":
         medians = pd.Series(truth).groupby(arrivals.places).median()
         after, variance = medians.reindex(range(tree.n_leaves)).to_numpy(), variance * np.pi / 2
-    beyond = abs(after - before) - _optimism(model) * np.sqrt(ratio(variance, then))
+    beyond = abs(after - before) - _optimism(tree) * np.sqrt(ratio(variance, then))
     error = np.sqrt(variance * ratio(then + now, then * now))
     score = np.maximum(beyond, 0) / np.maximum(error, 1e-300)
     return before, after, 2 * special.stdtr(freedom, -score)
 
 
-def _optimism(model: Model) -> Floats:
-    """Standard errors by which a leaf's training figure may flatter it: its splits were chosen."""
-    return np.sqrt(OPTIMISM * model.tree.depth[model.tree.leaves])
+def _optimism(tree: Tree) -> Floats:
+    """Standard errors by which each leaf's training figures may flatter it.
+
+    Every split above it was the best of many on those very rows, and parting categories in two
+    has as many ways to fit noise as there are categories.
+    """
+    binary = np.diff(tree.child_start) == 2
+    levels = np.maximum(np.diff(tree.level_start) - 2, 0) * binary
+    per_split = OPTIMISM_PER_SPLIT + OPTIMISM_PER_LEVEL * levels
+    return np.sqrt(tree.sum_down(np.append(0, per_split[tree.parent[1:]]))[tree.leaves])
 
 
-def _chance_of(before: Floats, then: Any, after: Floats, now: Any) -> Floats:
-    """How often two samples of one population differ so in a share: a G-test, Yates-corrected."""
+def _chance_of(tree: Tree, before: Floats, then: Any, after: Floats, now: Any) -> Floats:
+    """How often a leaf's share of `then` and of `now` rows differ so by chance (Yates's G-test)."""
+    before = np.clip(after, *wilson_interval(before, then, _optimism(tree)))
     pooled = ratio(before * then + after * now, then + now)
     excess = np.maximum(abs(before - pooled) * then - 0.5, 0) * np.sign(before - pooled)
     statistic = sum(

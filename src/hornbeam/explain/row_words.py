@@ -62,9 +62,7 @@ class RowWords:
             texts[close] = clause(blanks=False, exact=True)
             shown = np.where(close, values, shown)
         before, after = OWN_VALUE(self.lang, value="\0").split("\0")
-        texts += np.array(
-            [before + self._value(feature, v) + after for v in shown.tolist()], object
-        )
+        texts += each(lambda cell: before + self._value(feature, cell) + after, shown)
         return texts
 
     def _misread(self, condition: Interval, shown: Floats) -> Bools:
