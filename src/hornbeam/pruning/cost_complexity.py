@@ -82,7 +82,7 @@ def _savings(tree: Tree, risks: Floats) -> Floats:
 
 
 def _extra_leaves(tree: Tree) -> Ints:
-    return np.maximum(np.diff(tree.child_start) - 1, 0)
+    return np.where(tree.is_leaf, 0, np.diff(tree.child_start) - 1)
 
 
 def _weakest_links(parent: list[int], saving: list[float], extra: list[int]) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hornbeam.arrays import Floats
+from hornbeam.arrays import Array, Floats
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.settings import Sample
 from hornbeam.tree.schema import Target
@@ -38,7 +38,7 @@ def cost_table(cost_matrix: Any, targets: Sequence[Target]) -> Floats | None:
 
 def _named_costs(named: Mapping[Any, Any], classes: list[Any]) -> Floats:
     costs = 1.0 - np.eye(len(classes))
-    pairs = {}
+    pairs: dict[tuple[Any, Any], Any] = {}
     for key, entry in named.items():
         if isinstance(entry, Mapping):
             pairs |= {(key, decision): amount for decision, amount in entry.items()}
@@ -68,7 +68,7 @@ def _amount(cost: Any) -> float:
     return float(cost)
 
 
-def class_factors(costs: Floats, class_weights: Floats) -> Floats:
+def class_factors(costs: Floats, class_weights: Array) -> Floats:
     """Breiman's altered priors: each class counts as what missing it costs. The total is kept."""
     regret = (costs - costs.min(axis=1, keepdims=True)).sum(axis=1)
     factors = np.maximum(regret / (regret.max() or 1.0), _LEAST_FACTOR)
