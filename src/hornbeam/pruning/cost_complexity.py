@@ -1,12 +1,13 @@
 """Cost-complexity pruning: the subtree that minimises R(T) + α · leaves, for every α at once."""
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
 
 from hornbeam.arrays import Bools, Floats, Ints
 from hornbeam.errors import HornbeamError
+from hornbeam.kernels.pruning import weakest_links
+from hornbeam.kernels.records import NONE
 from hornbeam.pruning.costs import class_factors, weighted_impurity
 from hornbeam.tree.structure import Tree
 
@@ -43,18 +44,10 @@ def node_risks(tree: Tree, ccp_cost: str, criterion: str, costs: Floats | None) 
 
 def collapse_alphas(tree: Tree, risks: Floats) -> Floats:
     """For each split, the least α at which it is gone; 0 at a leaf. Never above its parent's."""
-    splits = np.flatnonzero(~tree.is_leaf)
-    position = np.cumsum(~tree.is_leaf) - 1
-    alphas = np.zeros(tree.node_count)
-    if splits.size:
-        alphas[splits] = _snapped(
-            _weakest_links(
-                position[tree.parent[splits]].tolist(),
-                _savings(tree, risks)[splits].tolist(),
-                _extra_leaves(tree)[splits].tolist(),
-            )
-        )
-    return alphas
+    alphas, links = np.zeros(tree.node_count), np.full((tree.node_count, 4), NONE)
+    parent = tree.parent.astype(np.int64)
+    weakest_links(parent, _risk_saved(tree, risks), _extra_leaves(tree), links, alphas)
+    return _snapped(alphas)
 
 
 def collapsed_at(alphas: Floats, alpha: float) -> Bools:
@@ -65,7 +58,7 @@ def collapsed_at(alphas: Floats, alpha: float) -> Bools:
 def path_of(tree: Tree, risks: Floats, alphas: Floats) -> PruningPath:
     """The path that `collapse_alphas` implies. It starts without the splits that save nothing."""
     steps, step_of = np.unique(alphas, return_inverse=True)
-    lost = np.bincount(step_of, _savings(tree, risks)).cumsum()
+    lost = np.bincount(step_of, _risk_saved(tree, risks)).cumsum()
     removed = np.bincount(step_of, _extra_leaves(tree)).cumsum().astype(np.intp)
     return PruningPath(steps, risks[tree.leaves].sum() + lost, tree.n_leaves - removed)
 
@@ -76,49 +69,24 @@ def pruning_path(tree: Tree, ccp_cost: str, criterion: str, costs: Floats | None
     return path_of(tree, risks, collapse_alphas(tree, risks))
 
 
-def _savings(tree: Tree, risks: Floats) -> Floats:
-    saved = risks - np.bincount(tree.parent[1:], risks[1:], tree.node_count)
-    return np.where(~tree.is_leaf & (saved > _NO_SAVING * abs(risks)), saved, 0.0)
+def savings(tree: Tree, amounts: Floats) -> Floats:
+    """How much less of an amount each split's children have than it has; 0 at a leaf."""
+    saved: Floats = amounts - np.bincount(tree.parent[1:], amounts[1:], tree.node_count)
+    saved[tree.leaves] = 0.0
+    return saved
+
+
+def _risk_saved(tree: Tree, risks: Floats) -> Floats:
+    saved = savings(tree, risks)
+    return np.where(saved > _NO_SAVING * abs(risks), saved, 0.0)
 
 
 def _extra_leaves(tree: Tree) -> Ints:
-    return np.where(tree.is_leaf, 0, np.diff(tree.child_start) - 1)
-
-
-def _weakest_links(parent: list[int], saving: list[float], extra: list[int]) -> Floats:
-    """Each split's α, in n log n. The splits are in preorder.
-
-    A split that saves more per leaf than its parent can only be kept with it, so the two become
-    one block. Taking blocks from the strongest down, one whose parent is settled is settled too.
-    """
-    top = list(range(len(parent)))
-    settled = [False] * len(parent)
-    queue = [(-saving[split] / extra[split], split, extra[split]) for split in top]
-    heapq.heapify(queue)
-    while queue:
-        _, block, size = heapq.heappop(queue)
-        if size != extra[block]:
-            continue  # the block has grown since, and has a newer entry
-        above = parent[block] if block else 0
-        while top[above] != above:
-            top[above] = top[top[above]]
-            above = top[above]
-        if not block or settled[above]:
-            settled[block] = True
-        else:
-            top[block] = above
-            saving[above] += saving[block]
-            extra[above] += extra[block]
-            heapq.heappush(queue, (-saving[above] / extra[above], above, extra[above]))
-    for split, above in enumerate(top):
-        top[split] = top[above]
-    alphas: Floats = np.divide(saving, extra)[top]
-    return alphas
+    return np.bincount(tree.parent[1:], minlength=tree.node_count) - ~tree.is_leaf
 
 
 def _snapped(alphas: Floats) -> Floats:
     """Alphas that differ only by rounding, made equal."""
-    steps, step_of = np.unique(alphas, return_inverse=True)
-    is_new = np.diff(steps, prepend=-1.0) > _SAME_ALPHA * steps
-    is_new[0] = True
-    return steps[is_new][np.cumsum(is_new) - 1][step_of]
+    rising = np.sort(alphas)
+    steps = np.append(0.0, rising[1:][rising[1:] - rising[:-1] > _SAME_ALPHA * rising[1:]])
+    return steps[steps.searchsorted(alphas, side="right") - 1]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from hornbeam.arrays import Floats, Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.grow import grow
@@ -41,13 +43,16 @@ class Recipe:
     def risks(self, tree: Tree) -> Floats:
         return node_risks(tree, self.ccp_cost, self.settings.criterion, self.costs)
 
+    def alphas(self, tree: Tree) -> Floats:
+        """Each split's collapse α. A forced first split is never pruned."""
+        return np.where(tree.forced, np.inf, collapse_alphas(tree, self.risks(tree)))
+
 
 def built(sample: Sample, recipe: Recipe, progress: Progress = None) -> Tree:
     """The tree that `fit` gives."""
     tree = grown(sample, recipe, progress=progress)
     if recipe.ccp_alpha:
-        alphas = collapse_alphas(tree, recipe.risks(tree))
-        tree = tree.prune(collapsed_at(alphas, recipe.ccp_alpha) & ~tree.forced)
+        tree = tree.prune(collapsed_at(recipe.alphas(tree), recipe.ccp_alpha))
     return smoothed(tree, recipe.smoothing)
 
 

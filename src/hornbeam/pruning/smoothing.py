@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hornbeam.arrays import Floats
+from hornbeam.kernels.pruning import shrink
 from hornbeam.tree.structure import Tree
 
 
@@ -13,16 +14,14 @@ def smoothed(tree: Tree, strength: float, above: Floats | None = None) -> Tree:
 
     `above` is the value of the root's parent, for a subtree that is about to be grafted.
     """
+    return replace(tree, value=smoothed_values(tree, strength, above)) if strength else tree
+
+
+def smoothed_values(tree: Tree, strength: float, above: Floats | None = None) -> Floats:
     if not strength:
-        return tree
-    pull = strength / (tree.rows + strength)
-    value = tree.value * (1 - pull)[:, None, None]
-    value[0] = tree.value[0] if above is None else value[0] + pull[0] * above
-    # The answer is value[i] + pull[i] · that of ancestor[i]. Each round looks twice as high.
-    ancestor = tree.parent.copy()
-    while (below := np.flatnonzero(ancestor >= 0)).size:
-        up = ancestor[below]
-        value[below] += pull[below, None, None] * value[up]
-        pull[below] *= pull[up]
-        ancestor[below] = ancestor[up]
-    return replace(tree, value=value)
+        return tree.value
+    pull, value = strength / (tree.rows + strength), tree.value.copy()
+    if above is not None:
+        value[0] += pull[0] * (above - value[0])
+    shrink(tree.parent.astype(np.int64), pull, value.reshape(len(value), -1))
+    return value

@@ -1,0 +1,215 @@
+"""CART that sizes itself by cross-validation, and chooses whatever is left at "auto"."""
+
+import copy
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+from sklearn.utils import check_random_state
+
+from hornbeam.estimators.cart import Cart, DecisionTreeClassifier, DecisionTreeRegressor
+from hornbeam.estimators.parameters import NONE, Allowed, Rules, count_from, one_of
+from hornbeam.estimators.progress import Progress, progress_for
+from hornbeam.estimators.validating import Given, folds_for, own_loss, scorer_for
+from hornbeam.growth.settings import UNLIMITED, Sample, Settings
+from hornbeam.pruning.recipe import Recipe
+from hornbeam.pruning.search import Menu, Search
+from hornbeam.tree.columns import Columns
+from hornbeam.tree.model import Model
+from hornbeam.tree.schema import Schema
+
+_SMOOTHINGS = (1.0, 3.0, 10.0, 30.0, 100.0)
+_FEWEST_ROWS_TO_TUNE = 50
+_LEVEL_PENALTY = 1.0
+
+
+def _rules_with_auto(rules: Rules, names: Any) -> Rules:
+    splitter = Allowed(
+        "a splitter or pairs of training and test rows",
+        lambda v: not isinstance(v, str) and (hasattr(v, "split") or hasattr(v, "__iter__")),
+    )
+    scorer = Allowed("a scorer or its name", lambda v: isinstance(v, str) or callable(v))
+    return {
+        **rules,
+        **{name: (one_of("auto"), *rules[name]) for name in names},
+        "cv": (NONE, count_from(2), splitter),
+        "scoring": (NONE, scorer),
+        "rule": (one_of("min", "1se"),),
+    }
+
+
+def _is_auto(value: Any) -> bool:
+    return isinstance(value, str) and value == "auto"
+
+
+class SelfSizing(Cart):
+    """What the two cross-validated learners share."""
+
+    _plain: ClassVar[dict[str, Any]]
+    """The parameters that may be "auto", and what each is until the search finds better."""
+
+    cv: Any
+    scoring: Any
+    rule: str
+    random_state: Any
+
+    def fit(  # type: ignore[override]
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> Self:
+        """Choose the settings and the size, and fit on all rows. `groups` goes to `cv.split`."""
+        schema, sample = self._encode(X, y, sample_weight)
+        progress = progress_for(self.verbose, type(self).__name__)
+        self.model_ = self._learn(schema, sample, progress, Given(X, sample_weight, groups))
+        if progress:
+            progress(1.0)
+        return self
+
+    def _learn(
+        self,
+        schema: Schema,
+        sample: Sample,
+        progress: Progress | None = None,
+        given: Given | None = None,
+    ) -> Model:
+        import pandas as pd
+
+        growths = self._growths(sample)
+        recipes = [self._choosing(growth)._recipe(sample, schema) for growth in growths]
+        seed = check_random_state(self.random_state or 0).randint(UNLIMITED)
+        folds = folds_for(self.cv, schema, sample, given, seed)
+        search = Search(schema, sample, self._menu(sample, recipes), folds, progress)
+        tree, place, recipe, curve = search.run(self._scoring(schema, sample, given), self.rule)
+        found = {**self._plain, **growths[place]}
+        found |= {"ccp_cost": recipe.ccp_cost, "smoothing": recipe.smoothing}
+        self.best_params_ = {name: found[name] for name in self._open()}
+        self.ccp_alpha_, self.cv_results_ = recipe.ccp_alpha, pd.DataFrame(curve._asdict())
+        criterion = recipe.settings.criterion
+        return Model(tree, schema, self._algorithm, criterion, recipe.costs, self._parameters())
+
+    def _open(self) -> list[str]:
+        return [name for name in self._plain if _is_auto(getattr(self, name))]
+
+    def _growths(self, sample: Sample) -> list[dict[str, Any]]:
+        """The ways of growing to compare."""
+        if "criterion" in self._open() and sample.n_rows >= _FEWEST_ROWS_TO_TUNE:
+            return [{"criterion": "entropy"}, {"criterion": "gini"}]
+        return [{}]
+
+    def _menu(self, sample: Sample, recipes: list[Recipe]) -> Menu:
+        first, tunes = recipes[0], sample.n_rows >= _FEWEST_ROWS_TO_TUNE
+        searched = self._open() if tunes else []
+        counts_errors = "ccp_cost" in searched and self.scoring in (None, "accuracy")
+        smooths = "smoothing" in searched and not first.settings.monotone
+        return Menu(
+            recipes,
+            ("error", "impurity") if counts_errors else (first.ccp_cost,),
+            _SMOOTHINGS if smooths else (first.smoothing,),
+            charges_for_size=tunes,
+        )
+
+    def _scoring(self, schema: Schema, sample: Sample, given: Given | None) -> Any:
+        if self.scoring is None:
+            return None
+        # A sample's weights include the class weights, which a scorer is not given.
+        loss = getattr(self, "class_weight", None) is None and own_loss(self.scoring, sample)
+        return loss or scorer_for(self.scoring, schema, sample, given, self._with_model)
+
+    def _choosing(self, choices: dict[str, Any]) -> Self:
+        twin = copy.copy(self)
+        twin.best_params_, twin.ccp_alpha_ = choices, 0.0
+        return twin
+
+    def _resolved(self) -> Self:
+        """A copy with what was chosen in place of each "auto"."""
+        twin, chosen = copy.copy(self), self._plain | getattr(self, "best_params_", {})
+        vars(twin).update({name: chosen[name] for name in self._open()})
+        return twin
+
+    def _settings(self, sample: Sample) -> Settings:
+        settings = super(SelfSizing, self._resolved())._settings(sample)
+        return replace(settings, level_penalty=_LEVEL_PENALTY)
+
+    def _recipe(self, sample: Sample, schema: Schema | None = None) -> Recipe:
+        recipe = super(SelfSizing, self._resolved())._recipe(sample, schema)
+        return replace(recipe, ccp_alpha=getattr(self, "ccp_alpha_", 0.0))
+
+    def _columns(self, X: Any) -> Columns:
+        """A scorer is handed encoded rows when the table as it came is not at hand."""
+        return X if isinstance(X, Columns) else super()._columns(X)
+
+
+class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
+    """A CART tree for classes that finds its own size, and each parameter left at "auto".
+
+    After `fit`, `ccp_alpha_` and `best_params_` say what it chose, and `cv_results_` gives the
+    held-out score of each size. docs/better-trees.md describes the search.
+    """
+
+    _plain = {  # noqa: RUF012
+        "criterion": "gini",
+        "ccp_cost": "impurity",
+        "smoothing": 0.0,
+        "lookahead": False,
+    }
+    _rules = _rules_with_auto(DecisionTreeClassifier._rules, _plain)
+
+    def __init__(
+        self,
+        *,
+        cv: Any = None,
+        scoring: Any = None,
+        rule: str = "min",
+        criterion: str = "auto",
+        splitter: str = "best",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = None,
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        class_weight: Any = None,
+        monotonic_cst: Any = None,
+        categorical_features: Any = "auto",
+        ccp_cost: str = "auto",
+        cost_matrix: Any = None,
+        smoothing: float | str = "auto",
+        lookahead: bool | int | str = "auto",
+        first_split: str | int | None = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+
+
+class DecisionTreeRegressorCV(SelfSizing, DecisionTreeRegressor):
+    """A CART tree for numbers that finds its own size, as `DecisionTreeClassifierCV` does."""
+
+    _plain = {"smoothing": 0.0, "lookahead": False}  # noqa: RUF012
+    _rules = _rules_with_auto(DecisionTreeRegressor._rules, _plain)
+
+    def __init__(
+        self,
+        *,
+        cv: Any = None,
+        scoring: Any = None,
+        rule: str = "min",
+        criterion: str = "squared_error",
+        splitter: str = "best",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = None,
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        monotonic_cst: Any = None,
+        categorical_features: Any = "auto",
+        smoothing: float | str = "auto",
+        lookahead: bool | int | str = "auto",
+        first_split: str | int | None = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
