@@ -9,6 +9,7 @@ from sklearn.utils.metadata_routing import UNUSED
 from hornbeam.arrays import Array, Ints
 from hornbeam.atomic import PathLike
 from hornbeam.estimators.explaining import Explaining
+from hornbeam.estimators.exporting import Exporting
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.estimators.progress import progress_for
 from hornbeam.estimators.viewing import Viewing
@@ -18,6 +19,7 @@ from hornbeam.tree import routing
 class TreeEstimator(
     Explaining,
     Viewing,
+    Exporting,
     FittedTree,
 ):
     """A learner of one tree. `check_input` is accepted and ignored: the checks are cheap."""

@@ -1,0 +1,163 @@
+"""The tree as one SELECT.
+
+Each added column is an expression in the table's columns alone. With no join and no subquery, rows
+keep their order, and no column of the table can be mistaken for one of ours.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from hornbeam.data.names import shown
+from hornbeam.errors import HornbeamError
+from hornbeam.export.cells import tested
+from hornbeam.export.dialects import Dialect, dialect_named
+from hornbeam.export.ladders import Ladder, ladder_of
+from hornbeam.export.results import Result, distinct, plain, results, tie_gap
+from hornbeam.export.sql_conditions import Tests
+from hornbeam.export.sql_sums import Lines, Sums, indented
+from hornbeam.tree.conditions import edge_conditions
+from hornbeam.tree.model import Model
+
+_DEEPEST_CASE = 9
+"""SQL Server allows ten levels, and a tree that spreads blanks needs one of them."""
+_MOST_ARGUMENTS = 100
+"""SQLite allows a function 127."""
+
+
+def to_sql(model: Model, table: str | Sequence[str], dialect: str, prefix: str = "") -> str:
+    """A query for the table's columns and the model's answers."""
+    engine = dialect_named(dialect)
+    _check_columns(model, engine)
+    wanted = results(model)
+    if len(wanted) + len(model.schema.features) > engine.most_columns:
+        raise HornbeamError(
+            f"The query would have more than the {engine.most_columns:,} columns that "
+            f"{engine.title} allows. Export the tree as Python or ONNX."
+        )
+    source = _table_name(table, engine)
+    expressions, columns, length = _Expressions(model, engine), ["  t.*"], 0
+    for position, alias in enumerate(_aliases(model, wanted, prefix, engine)):
+        lines = indented(expressions.of(wanted[position], position))
+        length += sum(len(line) + 1 for line in lines)
+        engine.check_length(length)
+        columns.append("\n".join(lines) + f" AS {engine.identifier(alias)}")
+    query = "SELECT\n" + ",\n".join(columns) + f"\nFROM {source} AS t\n"
+    engine.check_length(len(query))
+    return query
+
+
+def _table_name(table: str | Sequence[str], dialect: Dialect) -> str:
+    parts = table.split(".") if isinstance(table, str) else table
+    if not isinstance(parts, list | tuple) or not parts or not all(map(_is_name, parts)):
+        raise HornbeamError(f'{shown(table)} names no table. Write "loans" or "bank.loans".')
+    return ".".join(map(dialect.identifier, parts))
+
+
+def _is_name(part: object) -> bool:
+    return isinstance(part, str) and part != ""
+
+
+def _check_columns(model: Model, dialect: Dialect) -> None:
+    """Refuse to test a column that the engine could take for another."""
+    names = [feature.name for feature in model.schema.features]
+    spellings = Counter(map(dialect.name_key, names))
+    for feature in tested(model.tree):
+        name = names[feature]
+        if not name:
+            raise HornbeamError(f"Column {feature} has no name. Name it and fit again.")
+        if spellings[dialect.name_key(name)] > 1:
+            raise HornbeamError(
+                f"{dialect.title} cannot tell column {shown(name)} from another that is spelled "
+                "almost the same. Rename one and fit again."
+            )
+
+
+def _aliases(model: Model, wanted: list[Result], prefix: str, dialect: Dialect) -> list[str]:
+    room = dialect.longest_alias - len(f"_{dialect.most_columns}")
+    stems = (re.sub(dialect.not_in_alias, "_", prefix + result.name) for result in wanted)
+    schema = model.schema
+    taken = [column.name for column in schema.features] + [t.name for t in schema.targets]
+    return distinct((stem.encode()[:room].decode(errors="ignore") for stem in stems), taken)
+
+
+class _Expressions:
+    """Writes the expression for each added column."""
+
+    def __init__(self, model: Model, dialect: Dialect) -> None:
+        tree, test = model.tree, Tests(model.schema.features, dialect)
+        self._model, self._dialect = model, dialect
+        self._conditions = edge_conditions(tree)
+        spreads = tree.spreads_missing and tree.n_leaves > 1
+        self._sums = Sums(tree, self._conditions, test, dialect) if spreads else None
+        self._test = cache(lambda child: test(self._conditions[child]))
+
+    def of(self, result: Result, position: int) -> Lines:
+        """Labels come first among the results, so a label's position is its output."""
+        ladder = ladder_of(self._model.tree, self._conditions, result.by_node, _DEEPEST_CASE)
+        lines = self._case(ladder, result)
+        if self._sums and result.kind != "leaf":
+            label = result.kind == "label"
+            mixed = self._decision(self._sums, position) if label else self._sums.of(result.by_node)
+            # The sum visits every node, so it is kept for the rows that may need it.
+            first, *rest = self._sums.unspread
+            tests = [f"WHEN {first}", *(f"  AND {test}" for test in rest)]
+            arms = [*tests, *_after("THEN", lines), "ELSE", *indented(mixed)]
+            lines = ["CASE", *indented(arms), "END"]
+        if result.kind == "number" and self._dialect.name == "postgres":
+            return _around("CAST(", lines, " AS DOUBLE PRECISION)")
+        return lines
+
+    def _case(self, ladder: Ladder, result: Result) -> Lines:
+        otherwise = self._dialect.literal(plain(result.by_node[ladder.leaf]))
+        if not ladder.rungs:
+            return [otherwise]
+        arms: Lines = []
+        for path, then in ladder.rungs:
+            test = " AND ".join(map(self._test, path))
+            arms += _after(f"WHEN {test} THEN", self._case(then, result))
+        return ["CASE", *indented([*arms, f"ELSE {otherwise}"]), "END"]
+
+    def _decision(self, sums: Sums, output: int) -> Lines:
+        """The class of greatest mixed merit, and the first of those that tie."""
+        literal, classes = self._dialect.literal, self._model.schema.targets[output].classes
+        assert classes is not None
+        *labels, last = (literal(plain(label)) for label in classes)
+        model, tie = self._model, tie_gap(self._model)
+        shares = model.tree.value[:, output, : len(classes)]
+        merit = shares if model.costs is None else -(shares @ model.costs)
+        if not labels:
+            return [last]
+        if len(labels) == 1:
+            lead = sums.of(merit[:, 0] - merit[:, 1])
+            test = f">= {literal(-tie)} THEN {labels[0]} ELSE {last}"
+            return ["CASE WHEN", *indented([*lead, test]), "END"]
+        # A handicap that grows with the class's position settles ties, and so each sum is written
+        # twice and not once for every other class.
+        scores = [[*sums.of(row), f"- {literal(k * tie)}"] for k, row in enumerate(merit.T)]
+        arms: Lines = []
+        for score, label in zip(scores, labels, strict=False):
+            arms += ["WHEN", *indented(score), f"THEN {label}"]
+        opening = _around("CASE ", self._greatest(scores), "")
+        return [*opening, *indented([*arms, f"ELSE {last}"]), "END"]
+
+    def _greatest(self, numbers: list[Lines]) -> Lines:
+        while numbers[1:]:
+            starts = range(0, len(numbers), _MOST_ARGUMENTS)
+            groups = [numbers[start : start + _MOST_ARGUMENTS] for start in starts]
+            numbers = [self._call(group) if group[1:] else group[0] for group in groups]
+        return numbers[0]
+
+    def _call(self, arguments: list[Lines]) -> Lines:
+        lines = [line for argument in arguments[:-1] for line in _around("", argument, ",")]
+        return [f"{self._dialect.greatest}(", *indented(lines + arguments[-1]), ")"]
+
+
+def _after(words: str, lines: Lines) -> Lines:
+    return _around(f"{words} ", lines, "")
+
+
+def _around(before: str, lines: Lines, after: str) -> Lines:
+    opened = [before + lines[0], *lines[1:]]
+    return [*opened[:-1], opened[-1] + after]

@@ -1,0 +1,45 @@
+"""Depth and size break no export. benchmarks/exports.py times them."""
+
+import numpy as np
+import pytest
+
+from hornbeam.export import onnx_leaves
+from hornbeam.export.shap import to_shap
+from hornbeam.export.sql import to_sql
+from hornbeam.export.verification import verify
+from tests.export.random_models import (
+    assert_same_answers,
+    awkward_table,
+    encoded,
+    random_models,
+    staircase,
+    steps,
+)
+
+
+def test_sql_runs_at_a_depth_of_5000(engine):
+    model, table = staircase(5001, balanced=False, n_classes=1), steps(5001)
+    engine.load(table)
+    assert_same_answers(model, table, engine.run(to_sql(model, "data", engine.dialect))[1][1:])
+
+
+@pytest.mark.parametrize("to", ["python", "onnx"])
+@pytest.mark.parametrize("spreads", [False, True])
+def test_python_and_onnx_run_at_a_depth_of_5000(to, spreads):
+    assert verify(staircase(5001, False, spreads), steps(5001, 5), to, "").agrees
+
+
+def test_shap_takes_a_depth_of_5000():
+    shap = pytest.importorskip("shap")
+    model, table = staircase(5001, balanced=False), steps(5001, 5)
+    explainer = shap.TreeExplainer(to_shap(model))
+    sums = explainer.shap_values(table).sum(axis=1) + explainer.expected_value
+    np.testing.assert_allclose(sums, model.values(encoded(model, table))[:, 0], atol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:.*counts as unseen")
+@pytest.mark.parametrize("kind", ["binary", "spread"])
+def test_the_onnx_loop_for_deep_trees_takes_every_kind_of_split(kind, monkeypatch):
+    monkeypatch.setattr(onnx_leaves, "_DEEPEST", 0)
+    for model in random_models(kind, 5):
+        assert verify(model, awkward_table(), "onnx", "").agrees
