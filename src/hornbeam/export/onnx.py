@@ -102,7 +102,7 @@ def _answers(graph: Graph, model: Model, leaf: str, blend: str | None) -> list[O
     predictions: list[Output] = []
     probabilities: list[Output] = []
     for output, target in enumerate(model.schema.targets):
-        answers, choice, width = model.node_answers[output], leaf, tree.n_classes[output]
+        answers, choice, width = model.node_answers[output], leaf, int(tree.n_classes[output])
         if target.classes is not None and blend:
             shares = graph("Gather", blend, output * tree.max_n_classes + np.arange(width), axis=1)
             answers, choice = target.classes, _decision(graph, model, shares)
