@@ -30,12 +30,14 @@ def split_on(values):
 def test_a_small_tree_reads_as_its_rules():
     X = pd.DataFrame({"age": [20, 30, 41, 50, 60], "town": list("abaab")})
     source = DecisionTreeClassifier().fit(X, ["no", "no", "yes", "yes", "no"]).to_python()
-    assert (
-        """    if x['town'] == 'b':
+    rules = """
+    if x['town'] == 'b':
         return 4  # 'no'
+    if x['age'] is not None and x['age'] <= 30.5:
+        return 2  # 'no'
+    return 3  # 'yes'
 """
-        in source
-    )
+    assert rules in source
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
-from hornbeam import C45Classifier, DecisionTreeClassifier, HornbeamError
+from hornbeam import C45Classifier, DecisionTreeClassifier, HornbeamError, ID3Classifier
 from hornbeam.export.inputs import shap_input
 from hornbeam.export.shap import to_shap
 from hornbeam.tree import routing
@@ -73,8 +73,15 @@ def test_a_numeric_table_needs_no_encoding(learner):
     X, y = load_wine(return_X_y=True, as_frame=True)
     model = learner().fit(X, y)
     np.testing.assert_allclose(explained(model.to_shap(), X)[1], model.predict_proba(X), atol=1e-12)
-    with_background = explained(model.to_shap(), X, X[::4])[1]
-    np.testing.assert_allclose(with_background, model.predict_proba(X), atol=1e-6)
+
+
+def test_background_rows_may_replace_the_training_weights():
+    X = pd.DataFrame({"x": [1.0, 2, 3, 4, 5, 6], "z": list("abcabc")})
+    model = ID3Classifier().fit(X, list("pqpqqq"))
+    rows = model.shap_input(X.assign(x=[1, 2, 3, 4, 5, None]))
+    _, sums = explained(model.to_shap(), rows, rows[:-1])
+    np.testing.assert_allclose(sums[:-1], model.predict_proba(X[:-1]), atol=1e-6)
+    assert np.isnan(sums[-1]).any()
 
 
 def test_a_tree_that_spread_blanks_in_training_is_refused_unless_rows_are_complete():

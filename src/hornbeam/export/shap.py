@@ -72,8 +72,8 @@ def _runs(model: Model, node: int, conditions: Mapping[int, Condition]) -> _Runs
         taken = {code: child for child, codes in sets.items() for code in codes}
         steps = _steps(model.schema.features[first.feature], taken, default)
         last = [[*run][-1] for _, run in groupby(steps, key=lambda step: step[1])]
-        if not last[1:] or all(child != default for _, child in last):
-            last = [*last, (np.inf, default)]
+        # A branch that no category takes still has its weight, and may take blanks.
+        last += [(np.inf, child) for child in sorted(branches.keys() - {run[1] for run in last})]
         bounds, children = [bound for bound, _ in last], [child for _, child in last]
     return _Runs(first.feature, bounds, children, children.index(default))
 
