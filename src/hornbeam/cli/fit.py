@@ -1,0 +1,37 @@
+"""`hornbeam fit`: check the request and read the table. `fitting` does the rest."""
+
+import os
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+
+from hornbeam.cli.files import check_kind, check_outputs, training_table
+from hornbeam.cli.learner import check_flags
+from hornbeam.errors import HornbeamError
+
+LARGE_FILE = 20_000_000
+
+
+def run(args: Namespace) -> None:
+    _check(args)
+    with ThreadPoolExecutor(1) as pool:
+        if os.path.isfile(args.data) and os.path.getsize(args.data) > LARGE_FILE:
+            # The parser releases the GIL, so scikit-learn and Numba can load while it works.
+            pool.submit(import_module, "hornbeam.cli.fitting")
+        table = training_table(args)
+    from hornbeam.cli.fitting import fit_table
+
+    fit_table(args, table)
+
+
+def _check(args: Namespace) -> None:
+    check_flags(args)
+    if args.model and args.no_save:
+        raise HornbeamError("--model and --no-save contradict each other. Give one.")
+    if args.data == args.test == "-":
+        raise HornbeamError("Standard input can be DATA or --test, not both. Name a file.")
+    if args.test not in (None, "-"):
+        os.stat(args.test)
+    check_outputs([args.model, args.report], inputs=[args.data, args.test])
+    check_kind(args.model, "--model", ".json")
+    check_kind(args.report, "--report", ".html", ".htm")

@@ -1,0 +1,66 @@
+"""The work of `hornbeam fit` on a table in memory: grow, judge, save, and tell."""
+
+import shlex
+from argparse import Namespace
+
+from hornbeam.cli import log
+from hornbeam.cli.files import model_table, source_name
+from hornbeam.cli.learner import chosen_learner
+from hornbeam.cli.progress import GROWING, working
+from hornbeam.cli.saving import save
+from hornbeam.cli.scores import print_scores
+from hornbeam.cli.summary import fit_summary
+from hornbeam.cli.terminal import print_json, say
+from hornbeam.data.reading import Table
+from hornbeam.estimators.training import Training, train
+from hornbeam.explain.holdout import HeldOut
+from hornbeam.language import Phrase
+
+JUDGING = Phrase("Judging it on held-out rows", "正在用留出数据评估")
+REPORTING = Phrase("Writing the report", "正在生成报告")
+REPORTED = Phrase("Wrote the report to {path}.", "报告已写入 {path}。")
+SAVED = Phrase("Saved the model to {path}. To use it:", "模型已保存到 {path}。使用方法：")
+
+
+def fit_table(args: Namespace, table: Table) -> None:
+    lang = args.lang
+    with working(GROWING, lang) as progress:
+        training = train(chosen_learner(args, table), table.X, table.y, progress)
+    with working(JUDGING, lang) as progress:
+        held = _tested(args, training) if args.test else training.held_out(args.seed, progress)
+        scores, method = (held.scores(), held.method(lang)) if held else (None, "")
+    # Files come first, so that a reader who closes the pipe early still has them.
+    saved = save(training.estimator, args)
+    if args.report:
+        _report(args, table, training, held)
+    if args.json:
+        summary = fit_summary(table, training, scores, method)
+        print_json(summary | {"model": saved, "report": args.report})
+        return
+    log.print_data(table, training.model.schema, args)
+    log.print_growth(training, lang)
+    print_scores(scores, method, lang)
+    log.print_importances(training.model, lang)
+    log.print_top(training.model, lang)
+    if args.report:
+        say(REPORTED(lang, path=args.report))
+    if saved:
+        say(SAVED(lang, path=saved), f"  hornbeam predict {shlex.quote(saved)} NEW_ROWS.csv")
+
+
+def _tested(args: Namespace, training: Training) -> HeldOut:
+    test = model_table(args, args.test, training.model.schema, labelled=True)
+    return training.tested(test.X, test.y)
+
+
+def _report(args: Namespace, table: Table, training: Training, held: HeldOut | None) -> None:
+    with working(REPORTING, args.lang):
+        training.estimator.report(
+            table.X,
+            table.y,
+            args.report,
+            evaluation=held,
+            ignored=table.ignored,
+            title=source_name(args.data),
+            lang=args.lang,
+        )

@@ -1,0 +1,152 @@
+"""The training log, but for its scores: what was read, what was grown, and what it says."""
+
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hornbeam.arrays import Array
+from hornbeam.cli.terminal import WIDTH, aligned, bar, fitting, section, short, tabular_percent
+from hornbeam.data.reading import Table
+from hornbeam.estimators.training import Training
+from hornbeam.explain.literals import figure, percent
+from hornbeam.language import Phrase
+from hornbeam.tree.model import Model
+from hornbeam.tree.schema import Schema
+from hornbeam.view.text import to_text
+
+MOST_SET_ASIDE = 8
+MOST_IMPORTANCES = 10
+MOST_TREE_LINES = 32
+LIST_WIDTH = WIDTH - 28
+
+DATA = Phrase("Data", "数据")
+FILE = Phrase("File", "文件")
+ROWS = Phrase("Rows", "行数")
+TARGET = Phrase("Target", "目标列")
+LAST_COLUMN = Phrase(
+    "{name} (the last column; --target names another)", "{name}（最后一列；可用 --target 另选）"
+)
+CLASSES = Phrase("Classes", "类别")
+TASK = Phrase("Task", "任务")
+REGRESSION = Phrase(
+    "regression, on amounts from {least} to {most} (--task overrides)",
+    "回归，取值从 {least} 到 {most}（可用 --task 更改）",
+)
+KINDS = {
+    "numeric": Phrase("Numbers", "数值列"),
+    "categorical": Phrase("Categories", "离散列"),
+    "datetime": Phrase("Dates", "日期列"),
+}
+BLANKS = Phrase("Blanks", "缺失值")
+SET_ASIDE = Phrase("Set aside", "未使用")
+MORE = Phrase("and {n:,} more", "另有 {n:,} 个")
+
+TREE = Phrase("Tree", "决策树")
+LEARNER = Phrase("Learner", "算法")
+LEARNERS = {"cart": "CART", "id3": "ID3", "c45": "C4.5"}
+SELF_SIZED = Phrase("{learner}, sized by cross-validation", "{learner}，由交叉验证决定大小")
+SETTINGS = Phrase("Settings", "设置")
+CHOSEN = Phrase("Chosen", "自动选择")
+SIZE = Phrase("Size", "大小")
+LEAVES = Phrase("{leaves:,} leaves, depth {depth:,}", "{leaves:,} 个叶节点，深度 {depth:,}")
+ONE_LEAF = Phrase("1 leaf: no split was worth making", "1 个叶节点：没有值得做的划分")
+TIME = Phrase("Time", "用时")
+SECONDS = Phrase("{seconds:.2f} s", "{seconds:.2f} 秒")
+COMPILING = Phrase("{seconds:.1f} s, compilation included", "{seconds:.1f} 秒（含编译）")
+
+IMPORTANCES = Phrase(
+    "Importances (share of the impurity removed)", "特征重要性（占不纯度总下降的比例）"
+)
+UNUSED = Phrase("In no split: {names}", "未用于划分：{names}")
+WHOLE_TREE = Phrase("The tree, fitted on all rows", "用全部数据训练的树")
+TOP = Phrase("The top of the tree, fitted on all rows", "用全部数据训练的树（顶部）")
+
+
+def print_data(table: Table, schema: Schema, args: Namespace) -> None:
+    lang, features, target = args.lang, schema.features, short(table.y.name)
+    facts = [
+        (FILE(lang), args.data),
+        (ROWS(lang), f"{len(table.y):,}"),
+        (TARGET(lang), LAST_COLUMN(lang, name=target) if args.target is None else target),
+        _target_values(table, lang),
+    ]
+    for kind, title in KINDS.items():
+        if names := [short(feature.name) for feature in features if feature.kind == kind]:
+            facts.append((title(lang), listed(names, lang)))
+    blank = table.X.isna().mean().sort_values(ascending=False, kind="stable")
+    if shares := [f"{short(name)} {percent(share)}" for name, share in blank.items() if share]:
+        facts.append((BLANKS(lang), listed(shares, lang)))
+    aside = [f"{short(name)}: {reason}" for name, reason in table.ignored.items()]
+    if len(aside) > MOST_SET_ASIDE:
+        aside[MOST_SET_ASIDE:] = [MORE(lang, n=len(aside) - MOST_SET_ASIDE)]
+    facts += [("" if at else SET_ASIDE(lang), line) for at, line in enumerate(aside)]
+    section(DATA(lang), aligned(facts, "<"))
+
+
+def _target_values(table: Table, lang: str) -> tuple[str, str]:
+    if table.task == "regression":
+        least, most = figure(table.y.min()), figure(table.y.max())
+        return TASK(lang), REGRESSION(lang, least=least, most=most)
+    texts = [
+        f"{short(label)} {rows:,} ({percent(rows / len(table.y))})"
+        for label, rows in class_counts(table).items()
+    ]
+    return CLASSES(lang), listed(texts, lang)
+
+
+def class_counts(table: Table) -> dict[Any, int]:
+    """Rows per class, the commonest first; empty in regression."""
+    if table.task == "regression":
+        return {}
+    return {label: rows for label, rows in table.y.value_counts().items() if rows}
+
+
+def print_growth(training: Training, lang: str) -> None:
+    tree, learner = training.model.tree, LEARNERS[training.model.algorithm]
+    size = LEAVES if tree.n_leaves > 1 else ONE_LEAF
+    facts = [
+        (LEARNER(lang), SELF_SIZED(lang, learner=learner) if training.chosen else learner),
+        (SETTINGS(lang), _assignments(training.settings)),
+        (CHOSEN(lang), _assignments(training.chosen)),
+        (SIZE(lang), size(lang, leaves=tree.n_leaves, depth=tree.max_depth)),
+        (TIME(lang), (COMPILING if training.compiled else SECONDS)(lang, seconds=training.seconds)),
+    ]
+    section(TREE(lang), aligned([fact for fact in facts if fact[1]], "<"))
+
+
+def _assignments(parameters: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name}={figure(value) if isinstance(value, float) else value}"
+        for name, value in parameters.items()
+    )
+
+
+def print_importances(model: Model, lang: str) -> None:
+    shares: Array = model.tree.compute_feature_importances()
+    names = [short(feature.name) for feature in model.schema.features]
+    ranked = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    top, rest = ranked[:MOST_IMPORTANCES], ranked[MOST_IMPORTANCES:]
+    rows = [(names[at], tabular_percent(shares[at]), bar(shares[at] / shares.max())) for at in top]
+    if rest.size:
+        rows.append((MORE(lang, n=rest.size), tabular_percent(shares[rest].sum()), ""))
+    if not rows:
+        return
+    lines = aligned(rows, "<><")
+    if unused := [names[at] for at in np.setdiff1d(range(len(names)), model.tree.feature)]:
+        lines.append(UNUSED(lang, names=listed(unused, lang)))
+    section(IMPORTANCES(lang), lines)
+
+
+def print_top(model: Model, lang: str) -> None:
+    title = TOP if model.tree.node_count > MOST_TREE_LINES else WHOLE_TREE
+    section(title(lang), to_text(model, max_lines=MOST_TREE_LINES, lang=lang).split("\n"))
+
+
+def listed(texts: Sequence[str], lang: str) -> str:
+    """As many of the texts as fit in a line, and a count of the others."""
+    if fitting(texts, LIST_WIDTH + 14) == len(texts):
+        return ", ".join(texts)
+    shown = fitting(texts, LIST_WIDTH)
+    return f"{', '.join(texts[:shown])} {MORE(lang, n=len(texts) - shown)}"

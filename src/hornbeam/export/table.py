@@ -1,0 +1,37 @@
+"""A model's answers as a table, with the columns that its exports give."""
+
+import pandas as pd
+
+from hornbeam.export.results import distinct, per_output, results
+from hornbeam.tree import routing
+from hornbeam.tree.columns import Columns
+from hornbeam.tree.model import Model
+
+
+def predictions(model: Model, columns: Columns) -> pd.DataFrame:
+    """A row per input row: the prediction, the leaf, and each class's probability."""
+    tree, wanted = model.tree, results(model)
+    leaves = routing.apply(tree, columns)
+    if tree.spreads_missing:
+        values = model.values(columns)
+        cells = [*model.answers(values), leaves, *values[:, 0].T]
+    else:
+        cells = [result.by_node[leaves] for result in wanted]
+    names = distinct([result.name for result in wanted], taken=(), key=str)
+    return pd.DataFrame(dict(zip(names, cells, strict=True)), copy=False)
+
+
+def explanations(model: Model, columns: Columns, lang: str) -> pd.DataFrame:
+    """A row per input row: the reasons for its answer, and the change that would flip it."""
+    from hornbeam.explain.reasons import reasons
+
+    table = reasons(model, columns, lang)
+    worded = [*per_output("reasons", model), *per_output("flip_text", model)]
+    names = [*per_output("reasons", model), *per_output("flip", model)]
+    return table[worded].set_axis(names, axis=1)
+
+
+def beside(carried: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+    """Input columns, then the answers. The answers keep their names; a clash gets `_2`."""
+    names = distinct(carried.columns, taken=answers.columns, key=str)
+    return pd.concat([carried.set_axis(names, axis=1).set_axis(answers.index), answers], axis=1)
