@@ -36,7 +36,7 @@ def why_set_aside(name: str, values: Any) -> Phrase | None:
     """The reason not to learn from a column of numbers, dates or categories, if there is one."""
     if isinstance(values, pd.Categorical):
         n_filled = int((values.codes >= 0).sum())
-        return UNIQUE_TEXT if _nearly_unique_text(len(values.categories), n_filled) else None
+        return UNIQUE_TEXT if is_nearly_unique(len(values.categories), n_filled) else None
     if values.dtype.kind == "i" and _counts_rows(values):
         return COUNTER
     if values.dtype.kind in "if" and is_named_like_an_id(name):
@@ -47,7 +47,7 @@ def why_set_aside(name: str, values: Any) -> Phrase | None:
     return None
 
 
-def _nearly_unique_text(n_distinct: int, n_filled: int) -> bool:
+def is_nearly_unique(n_distinct: int, n_filled: int) -> bool:
     # Tickets and cabins are shared by a few rows each, and are still too many to learn from.
     share = 0.7 if n_distinct >= 100 else NEARLY_ALL
     return n_filled >= FEWEST_ROWS and n_distinct >= share * n_filled

@@ -87,6 +87,12 @@ def test_identifiers_are_set_aside_unless_kept(read):
         read(columns, ignore=["x"])
 
 
+def test_a_long_column_of_names_is_set_aside_but_not_one_of_times(read):
+    times = pd.date_range("2024-01-01", periods=2000, freq="h")
+    table = read({"who": [f"name {row}" for row in range(2000)], "when": times, "y": "a"})
+    assert (list(table.ignored), table.X["when"].tolist()) == (["who"], times.tolist())
+
+
 def test_an_ignored_column_or_an_id_may_hold_anything(read):
     messy = [*range(100, 140), "C140"]
     table = read({"z": messy, "invoice_no": messy, "x": 1.5, "y": "a"}, ignore=["z"])

@@ -17,7 +17,7 @@ from hornbeam.data.reading.dialect import GAP, SPACE, Dialect
 from hornbeam.data.reading.grid import Column, Grid, filled
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import Row, is_value
-from hornbeam.data.reading.marks import CLEAR, DOUBTFUL, is_mark
+from hornbeam.data.reading.marks import CLEAR, DOUBTFUL, is_mark, without_marks
 from hornbeam.data.reading.numbers import are_codes
 from hornbeam.data.reading.source import Text
 from hornbeam.data.reading.words import Words
@@ -91,6 +91,8 @@ def read_in_bulk(
     text: Text, dialect: Dialect, head: Sequence[Row], sample: Grid, job: Job
 ) -> tuple[Grid, Ints] | None:
     """The grid and each row's length; None if the file is one for the `csv` module."""
+    if not len(sample.rows):
+        return None
     body = Body(text, dialect, sample)
     above = "".join(cell for row in head[: body.start] for cell in row)
     too_wide = max(map(len, head[body.start :])) > len(sample.names)
@@ -118,7 +120,7 @@ def _numeric_columns(sample: Grid, job: Job) -> list[str]:
         spelled.add(folded(sample.names[-1]))
     numeric = []
     for name in sample.names:
-        texts = [text for text in sample.words(name).texts if not is_mark(text)]
+        texts = without_marks(sample.words(name).texts)
         plain = texts and sample.habits.plain_decimal(texts) and not are_codes(texts)
         if plain and folded(name) not in spelled:
             numeric.append(name)

@@ -1,8 +1,9 @@
 """Reads CSV and its kin: the start with the `csv` module, and the rest of a long file in bulk."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from itertools import islice
+from typing import TypeVar
 
 from hornbeam.data.reading.body import grid_of_rows, only_data, table_in_rows
 from hornbeam.data.reading.bulk import read_in_bulk
@@ -13,32 +14,37 @@ from hornbeam.data.reading.layout import find_layout
 from hornbeam.data.reading.source import Text
 from hornbeam.errors import HornbeamError
 
+Item = TypeVar("Item", bound=Sized)
+
 DIALECT_LINES = 200
-DIALECT_CHARACTERS = 200_000
 HEAD_ROWS = 1000
+SAMPLE_SIZE = 100_000
+"""In characters of lines, or cells of rows."""
 
 
 def read_delimited(text: Text, job: Job) -> Grid:
     with text.lines() as lines:
-        dialect = find_dialect(_first_lines(lines), job)
+        dialect = find_dialect(_first(lines, DIALECT_LINES), job)
     with text.lines() as lines:
         rows = checked_rows(dialect, lines)
-        head = list(islice(rows, HEAD_ROWS))
+        head = _first(rows, HEAD_ROWS)
+        following = list(islice(rows, 1))
         layout = find_layout(head, job)
-        if len(head) == HEAD_ROWS:
+        if following:
             sample = grid_of_rows(head, layout, dialect.separator, job)
             if bulk := read_in_bulk(text, dialect, head, sample, job):
                 grid, lengths = bulk
                 return only_data(grid, layout, lengths, job)
-        return table_in_rows([*head, *rows], layout, dialect.separator, job)
+        return table_in_rows([*head, *following, *rows], layout, dialect.separator, job)
 
 
-def _first_lines(lines: Iterable[str]) -> list[str]:
+def _first(items: Iterable[Item], most: int) -> list[Item]:
+    """The first lines or rows, and fewer of them if they are long."""
     first, size = [], 0
-    for line in islice(lines, DIALECT_LINES):
-        first.append(line)
-        size += len(line)
-        if size > DIALECT_CHARACTERS and len(first) > 10:
+    for item in islice(items, most):
+        first.append(item)
+        size += len(item)
+        if size > SAMPLE_SIZE and len(first) >= most // 20:
             break
     return first
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from typing import TypeVar
 
 from hornbeam.data.reading.dates import date_orders, parse_moment
-from hornbeam.data.reading.marks import is_mark
+from hornbeam.data.reading.marks import are_marks, without_marks
 from hornbeam.data.reading.numbers import decimal_marks, is_plain, parse_number
 from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.words import Words
@@ -40,14 +41,14 @@ def find_habits(columns: Iterable[Words], separator: str | None, options: ReadOp
     marks: set[str] = set()
     for column in columns:
         texts = column.texts[:SAMPLED_TEXTS]
-        values = [text for text in texts if not is_mark(text)][:PARSED_TEXTS]
+        values = without_marks(texts)[:PARSED_TEXTS]
         if numbers := _all_parsed(map(parse_number, values)):
             _add_if_single(decimals, decimal_marks(numbers))
         elif moments := _all_parsed(map(parse_moment, values)):
             _add_if_single(orders, date_orders(moments))
         else:
             continue
-        marks.update(text.strip() for text in texts if is_mark(text) and text.strip())
+        marks.update(filter(None, map(str.strip, compress(texts, are_marks(texts)))))
     decimal, order = (found.pop() if len(found) == 1 else None for found in (decimals, orders))
     return Habits(
         separator, options.decimal or decimal, options.date_order or order, frozenset(marks)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import pandas as pd
 
 from hornbeam.arrays import Ints
 from hornbeam.data.identifiers import is_named_like_an_id
-from hornbeam.data.names import shown, tidy
+from hornbeam.data.names import shown
 from hornbeam.data.reading.categories import read_categories
+from hornbeam.data.reading.dates import parse_moment
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import is_value
-from hornbeam.data.reading.marks import is_mark
-from hornbeam.data.reading.numbers import are_codes, is_currency, is_plain
+from hornbeam.data.reading.marks import are_marks
+from hornbeam.data.reading.numbers import are_codes, is_currency, is_plain, parse_number
 from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible
 from hornbeam.data.reading.words import Words
 from hornbeam.errors import HornbeamError
@@ -38,12 +40,13 @@ MIXED = Phrase(
 @dataclass(frozen=True)
 class Quantity:
     plural: Phrase
+    parse: Callable[[str], object]
     read: Callable[[list[str], Grid, Job], Reading]
     dtype_kinds: str
 
 
-NUMBERS = Quantity(Phrase("numbers", "数字"), read_numbers, "iuf")
-DATES = Quantity(Phrase("dates", "日期"), read_moments, "M")
+NUMBERS = Quantity(Phrase("numbers", "数字"), parse_number, read_numbers, "iuf")
+DATES = Quantity(Phrase("dates", "日期"), parse_moment, read_moments, "M")
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,8 @@ class Present:
 
     @classmethod
     def of(cls, words: Words, job: Job) -> "Present":
-        told = set(map(tidy, job.options.missing))
-        texts = words.texts
-        at = [i for i, text in enumerate(texts) if not is_mark(text) and text.strip() not in told]
-        return cls(words, np.array(at, dtype=np.int64), [texts[i] for i in at])
+        present = ~np.fromiter(are_marks(words.texts, job.options.missing), bool)
+        return cls(words, np.flatnonzero(present), list(compress(words.texts, present.tolist())))
 
     def spread(self, values: Any) -> Any:
         """One value per row, from one per text."""
@@ -74,19 +75,27 @@ def read_column(grid: Grid, name: str, job: Job, remedy: str | None = None) -> A
     if not isinstance(column, Words):
         return _finished(column, job)
     present = Present.of(column, job)
-    probe = present.texts[:: 1 + len(present.texts) // PROBED_TEXTS]
+    probe = _probe(present.texts)
     if name in grid.declared or (not probe and any(map(str.strip, column.texts))):
         return _categories_or_blank(grid, name, job)
     if are_codes(present.texts):
         job.note(CODES, name=shown(name))
-    elif not probe or any(map(is_value, probe)):
+    else:
         for quantity in NUMBERS, DATES:
-            if not probe or not pd.isna(quantity.read(probe, grid, job).values).all():
+            if not probe or any(map(quantity.parse, probe)):
                 reading = quantity.read(present.texts, grid, job)
                 if _holds(quantity, reading, present, grid, name, job, remedy):
                     reading.confirm(grid, name, present.texts, job)
                     return _finished(present.spread(reading.values), job)
     return read_categories(grid, name, job)
+
+
+def _probe(texts: list[str]) -> list[str]:
+    return texts[:: 1 + len(texts) // PROBED_TEXTS]
+
+
+def is_all_words(words: Words) -> bool:
+    return not any(map(is_value, _probe(words.texts)))
 
 
 def _categories_or_blank(grid: Grid, name: str, job: Job) -> Any:

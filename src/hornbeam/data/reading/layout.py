@@ -9,7 +9,7 @@ from hornbeam.data.limits import check_file_size
 from hornbeam.data.names import folded, listed, shown, tidy
 from hornbeam.data.reading.dates import parse_moment
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.marks import is_mark
+from hornbeam.data.reading.marks import is_mark, without_marks
 from hornbeam.data.reading.numbers import parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
@@ -62,14 +62,14 @@ class Profile:
     """What one column's cells are like."""
 
     def __init__(self, cells: Sequence[str]) -> None:
-        present = [cell for cell in cells if not is_mark(cell)]
-        self.counts = Counter(map(folded, present))
+        present = without_marks(cells)
+        self.counts = Counter(map(str.casefold, map(str.strip, present)))
         self.repeats = len(present) / max(1, len(self.counts))
         last = present[1:][-PROFILED_TEXTS:]
         self.holds_values = 2 * sum(map(is_value, last)) > len(last)
 
     def recurs(self, cell: str) -> bool:
-        return self.counts[folded(cell)] > 1
+        return self.counts[cell.strip().casefold()] > 1
 
 
 @dataclass

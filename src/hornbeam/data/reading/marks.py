@@ -1,5 +1,9 @@
 """The ways in which people write that a value is missing."""
 
+import operator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+
 SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
 CLEAR = frozenset(
     {"?", "？", "nan", "NaN", "NULL", "null", "N/A", "n/a", "<NA>", "NaT", "\\N"}
@@ -16,3 +20,13 @@ _FOLDED = frozenset(mark.casefold() for mark in CLEAR | DOUBTFUL | {""})
 def is_mark(cell: str) -> bool:
     """Whether the cell would be missing in a column of numbers."""
     return cell.strip().casefold() in _FOLDED
+
+
+def are_marks(cells: Iterable[str], more: Iterable[str] = ()) -> Iterator[bool]:
+    """`is_mark` of each cell, quickly."""
+    marks = _FOLDED.union(mark.strip().casefold() for mark in more)
+    return map(marks.__contains__, map(str.casefold, map(str.strip, cells)))
+
+
+def without_marks(cells: Sequence[str]) -> list[str]:
+    return list(compress(cells, map(operator.not_, are_marks(cells))))

@@ -11,6 +11,7 @@ PLAIN = {
 CODE = re.compile(r"\s*(?:0\d{2,}|\d{17,})\s*", re.ASCII)
 INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE | re.ASCII)
 
+_USUAL = re.compile(r"-?(?:[1-9]\d{0,2}\.\d{3}|\d+(?P<fraction>\.\d+)?)", re.ASCII)
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿元])"
 _WRITTEN = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-(])?"
@@ -56,6 +57,8 @@ class Number(NamedTuple):
 
 def parse_number(cell: str) -> Number | None:
     """Every reading of a cell as a number; None if it has none."""
+    if usual := _USUAL.fullmatch(cell):
+        return Number(float(cell), None if usual["fraction"] else float(cell.replace(".", "")))
     text = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
     if INFINITY.fullmatch(text):
         return Number(float(text), float(text))

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from hornbeam.atomic import PathLike
-from hornbeam.data.identifiers import why_set_aside
+from hornbeam.data.identifiers import UNIQUE_TEXT, is_nearly_unique, why_set_aside
 from hornbeam.data.limits import MAX_CLASSES
 from hornbeam.data.names import listed, shown
 from hornbeam.data.reading.categories import read_categories
 from hornbeam.data.reading.formats import read_grid
-from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.grid import Column, Grid, filled
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.kinds import NUMBERS, read_as, read_column, refuse_infinity
+from hornbeam.data.reading.kinds import NUMBERS, is_all_words, read_as, read_column, refuse_infinity
 from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.table import (
     Table,
@@ -33,6 +33,7 @@ TASKS = ("classification", "regression")
 MOST_FRACTIONAL_LABELS = 10
 MOST_WHOLE_LABELS = 30
 MANY_LEVELS = 200
+LONG_COLUMN = 1000
 
 IGNORED = Phrase("named by --ignore", "由 --ignore 指定")
 MARKS = Phrase(
@@ -79,8 +80,13 @@ def _read_features(
     grid: Grid, names: Sequence[str], kept: Collection[str], job: Job
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """The columns to learn from, and the reasons for setting the others aside."""
-    features, set_aside = {}, {}
-    for name, values, notes in read_columns(grid, names, job):
+    features = {}
+    set_aside = {
+        name: job.say(UNIQUE_TEXT)
+        for name in names
+        if name not in kept and _is_long_unique_text(grid.columns[name])
+    }
+    for name, values, notes in read_columns(grid, [n for n in names if n not in set_aside], job):
         if name not in kept and (reason := why_set_aside(name, values)):
             set_aside[name] = job.say(reason)
             continue
@@ -90,6 +96,13 @@ def _read_features(
         if isinstance(values, pd.Categorical) and len(levels := values.categories) > MANY_LEVELS:
             job.note(MANY, name=shown(name), count=len(levels), examples=listed([*levels[:2]]))
     return features, set_aside
+
+
+def _is_long_unique_text(column: Column) -> bool:
+    """Spares a million names the work of becoming categories, only to be set aside."""
+    if not isinstance(column, Words) or len(column.texts) < LONG_COLUMN:
+        return False
+    return is_nearly_unique(len(column.texts), filled(column).sum()) and is_all_words(column)
 
 
 def read_columns(
