@@ -11,9 +11,13 @@ from hornbeam.arrays import Array
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.base import TreeClassifier
 from hornbeam.estimators.parameters import growth_settings
+from hornbeam.estimators.progress import Progress
 from hornbeam.growth.settings import Sample, Settings
+from hornbeam.pruning.error_based import collapsed, error_pruned
+from hornbeam.pruning.recipe import Recipe
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.schema import Schema
+from hornbeam.tree.structure import Tree
 
 
 class Multiway(TreeClassifier):
@@ -121,6 +125,12 @@ class C45Classifier(Multiway):
         self.first_split = first_split
         self.n_jobs = n_jobs
         self.verbose = verbose
+
+    def _build(self, sample: Sample, recipe: Recipe, progress: Progress | None) -> Tree:
+        tree = collapsed(super()._build(sample, recipe, progress))
+        if not self.prune:
+            return tree
+        return error_pruned(tree, sample, self.confidence, self.subtree_raising)
 
     def _weighed(
         self, schema: Schema, columns: Columns, encoded: Array, sample_weight: Any
