@@ -8,6 +8,7 @@ from sklearn.utils.metadata_routing import UNUSED
 
 from hornbeam.arrays import Array, Ints
 from hornbeam.atomic import PathLike
+from hornbeam.estimators.arithmetic import Arithmetic
 from hornbeam.estimators.explaining import Explaining
 from hornbeam.estimators.exporting import Exporting
 from hornbeam.estimators.fitted import FittedTree
@@ -20,6 +21,7 @@ class TreeEstimator(
     Explaining,
     Viewing,
     Exporting,
+    Arithmetic,
     FittedTree,
 ):
     """A learner of one tree. `check_input` is accepted and ignored: the checks are cheap."""
