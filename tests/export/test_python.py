@@ -31,10 +31,10 @@ def test_a_small_tree_reads_as_its_rules():
     X = pd.DataFrame({"age": [20, 30, 41, 50, 60], "town": list("abaab")})
     source = DecisionTreeClassifier().fit(X, ["no", "no", "yes", "yes", "no"]).to_python()
     rules = """
-    if x['town'] == 'b':
+    if x['age'] is not None and x['age'] <= 35.5:
+        return 1  # 'no'
+    if x['age'] is not None and x['age'] > 55.0:
         return 4  # 'no'
-    if x['age'] is not None and x['age'] <= 30.5:
-        return 2  # 'no'
     return 3  # 'yes'
 """
     assert rules in source

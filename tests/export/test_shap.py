@@ -79,9 +79,10 @@ def test_background_rows_may_replace_the_training_weights():
     X = pd.DataFrame({"x": [1.0, 2, 3, 4, 5, 6], "z": list("abcabc")})
     model = ID3Classifier().fit(X, list("pqpqqq"))
     rows = model.shap_input(X.assign(x=[1, 2, 3, 4, 5, None]))
-    _, sums = explained(model.to_shap(), rows, rows[:-1])
-    np.testing.assert_allclose(sums[:-1], model.predict_proba(X[:-1]), atol=1e-6)
-    assert np.isnan(sums[-1]).any()
+    _, sums = explained(model.to_shap(), rows[:-1], rows[:-1])
+    np.testing.assert_allclose(sums, model.predict_proba(X[:-1]), atol=1e-6)
+    with pytest.raises(Exception, match="Additivity check failed"):
+        shap.TreeExplainer(model.to_shap(), rows[:-1]).shap_values(rows)
 
 
 def test_a_tree_that_spread_blanks_in_training_is_refused_unless_rows_are_complete():

@@ -53,7 +53,7 @@ class Exporting(FittedTree):
         """The dictionary that `shap.TreeExplainer` takes.
 
         SHAP cannot spread a blank over branches. An ID3 or C4.5 tree that met blanks in training
-        needs `complete_rows=True`, and then a row with a blank gets NaN.
+        needs `complete_rows=True`. A row with a blank always fails SHAP's additivity check.
         """
         from hornbeam.export.shap import to_shap
 
