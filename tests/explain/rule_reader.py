@@ -9,6 +9,14 @@ import pandas as pd
 STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
+def assert_rules_reproduce_apply(model, X):
+    rules, leaves = model.rules(), model.apply(X)
+    assert len(rules) == model.get_n_leaves()
+    for leaf, rule in zip(rules["leaf"], rules["rule"], strict=True):
+        assert rule.isprintable()
+        np.testing.assert_array_equal(rule_holds(rule, X), leaves == leaf, rule)
+
+
 def rule_holds(rule, frame):
     """Which rows of the frame satisfy the rule."""
     strings = []

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from hornbeam import C45Classifier, DecisionTreeClassifier, ID3Classifier
+from tests.explain.rule_reader import assert_rules_reproduce_apply
 from tests.explain.tables import every_learner, fitted, mixed_table, with_flips
 from tests.shared_data import load_table
 
@@ -40,6 +41,26 @@ def test_flips_survive_being_written_into_a_float32_array(scale):
     for row, flip in enumerate(model.explain(X)["flip"]):
         changed[row, list(flip)] = list(flip.values())
     assert (model.predict(changed) != model.predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *(pd.to_datetime(17 * 10**8 + np.arange(6), unit=u).as_unit(u) for u in ("s", "ms", "us")),
+        pd.to_datetime(17 * 10**17 + np.arange(6)),
+        pd.date_range("2024-03-28", periods=6, tz="Europe/Paris"),
+        [-1.7e308, -1e308, 1e307, 1.1e308, 1.6e308, 1.7e308],
+        np.arange(6) * 5e-324,
+        1 + np.arange(6) * 2.0**-52,
+        2**53 - 6 + np.arange(6),
+        np.array([0, 1, 250, 251, 254, 255], np.uint8),
+    ],
+)
+def test_rules_and_flips_hold_at_the_limit_of_a_columns_precision(values):
+    X = pd.DataFrame({"x": values})
+    model = DecisionTreeClassifier().fit(X, list("aabbaa"))
+    assert_flips_flip(model, X)
+    assert_rules_reproduce_apply(model, X)
 
 
 def small_world(seed):

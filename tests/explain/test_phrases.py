@@ -38,32 +38,32 @@ def test_round_values_stay_on_their_side_of_the_gap(one, other, in_the_middle):
     below, above = sorted([one, other])
     at = below / 2 + above / 2 if in_the_middle else below
     assume(below <= at < above)
-    cut, whole = Cut(at, below, above), below.is_integer() and above.is_integer()
-    short = float(number(short_threshold(cut, Feature("x"), whole)))
-    under, over = beside(cut, Feature("x"), whole)
+    cut, grain = Cut(at, below, above), int(below.is_integer() and above.is_integer())
+    short = float(number(short_threshold(cut, Feature("x"), grain)))
+    under, over = beside(cut, Feature("x"), grain)
     assert below <= short < above
     assert below <= under <= at < over <= above
 
 
 @pytest.mark.parametrize(
-    ("below", "above", "whole", "expected"),
+    ("below", "above", "grain", "expected"),
     [
-        (1.9, 3.0, False, "2.45"),
-        (30, 31, True, "30"),
-        (10, 1000, True, "505"),
-        (10875, 10961, True, "10918"),
-        (0.123441, 0.123562, False, "0.1235"),
-        (-0.0103, 0.0101, False, "0"),
+        (1.9, 3.0, 0, "2.45"),
+        (30, 31, 1, "30"),
+        (10, 1000, 1, "505"),
+        (10875, 10961, 1, "10918"),
+        (0.123441, 0.123562, 0, "0.1235"),
+        (-0.0103, 0.0101, 0, "0"),
     ],
 )
-def test_thresholds_are_short_and_near_the_true_one(below, above, whole, expected):
+def test_thresholds_are_short_and_near_the_true_one(below, above, grain, expected):
     cut = Cut((below + above) / 2, below, above)
-    assert number(short_threshold(cut, Feature("x"), whole)) == expected
+    assert number(short_threshold(cut, Feature("x"), grain)) == expected
 
 
 def test_moments_round_to_midnight_in_their_own_zone():
     feature = Feature("at", "datetime", time_zone="Asia/Shanghai")
-    short = short_threshold(Cut(10.6 * DAY, 8.6 * DAY, 12.6 * DAY), feature, whole=False)
+    short = short_threshold(Cut(10.6 * DAY, 8.6 * DAY, 12.6 * DAY), feature, grain=1)
     assert moment(short, feature, as_date=False) == "1970-01-12 00:00+08:00"
 
 

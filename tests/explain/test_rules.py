@@ -2,19 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
+from sklearn import tree
+from sklearn.datasets import load_iris
 
-from hornbeam import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier
-from tests.explain.rule_reader import rule_holds
+from hornbeam import (
+    C45Classifier,
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ID3Classifier,
+    from_sklearn,
+)
+from tests.explain.rule_reader import assert_rules_reproduce_apply
 from tests.explain.tables import every_learner, fitted
 from tests.shared_data import load_table
-
-
-def assert_rules_reproduce_apply(model, X):
-    rules, leaves = model.rules(), model.apply(X)
-    assert len(rules) == model.get_n_leaves()
-    for leaf, rule in zip(rules["leaf"], rules["rule"], strict=True):
-        assert rule.isprintable()
-        np.testing.assert_array_equal(rule_holds(rule, X), leaves == leaf, rule)
 
 
 @every_learner
@@ -44,6 +44,11 @@ def rules_of(values, y, **parameters):
         ([1.5, 2.5, np.nan], "abb", ["x <= 2", "(x > 2 or missing)"]),
         (list("abcd"), "pqpq", ["x in {a, c}", "x in {b, d}"]),
         (pd.to_datetime(["2026-03-03", "2026-03-04"]), "ab", ["x <= 2026-03-03", "x > 2026-03-03"]),
+        (
+            pd.date_range("2024-03-31", periods=2, tz="Europe/Paris"),
+            "ab",
+            ["x <= 2024-03-31", "x > 2024-03-31"],
+        ),
         ([20260303, 20260304], "ab", ["x <= 20260303", "x > 20260303"]),
         ([1], "a", ["always"]),
     ],
@@ -94,3 +99,9 @@ def test_each_output_has_its_own_columns():
     labels = pd.DataFrame({"two": list("aab"), "three": list("pqr")})
     rules = DecisionTreeClassifier().fit(X, labels).rules()
     np.testing.assert_array_equal(rules[["prediction_two", "prediction_three"]], labels)
+
+
+def test_a_converted_tree_prints_short_thresholds():
+    X, y = load_iris(return_X_y=True)
+    theirs = tree.DecisionTreeClassifier(max_depth=1).fit(X[:, [2]], y)
+    assert from_sklearn(theirs).rules()["rule"].tolist() == ["x0 <= 2.45", "x0 > 2.45"]

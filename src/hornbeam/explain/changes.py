@@ -12,7 +12,7 @@ import numpy as np
 
 from hornbeam.arrays import Bools, Floats
 from hornbeam.explain.cells import used_features
-from hornbeam.explain.thresholds import beside, counts_in_wholes, remembered
+from hornbeam.explain.thresholds import beside, grain_of, remembered
 from hornbeam.tree.conditions import Condition, Interval, Levels
 from hornbeam.tree.model import Model
 
@@ -25,8 +25,8 @@ class Changes:
         self.per_column = 2.0 * len(used_features(model.tree)) + 1
         """The size of changing a column at all: more than any sum of distances."""
         self._scale = cache(self._measure_scale)
-        whole = cache(lambda at: counts_in_wholes(self._tree, at, self._features[at]))
-        self._beside = cache(lambda at, cut: beside(cut, self._features[at], whole(at)))
+        grain = cache(lambda at: grain_of(self._tree, at, self._features[at]))
+        self._beside = cache(lambda at, cut: beside(cut, self._features[at], grain(at)))
 
     def size(self, condition: Condition, values: Floats) -> Floats:
         """0 where the condition holds already; infinite where nothing could meet it."""
@@ -34,8 +34,9 @@ class Changes:
         if not self._admits_a_value(condition):
             distance = 2.0 if self._admits_a_blank(condition) else math.inf
         elif isinstance(condition, Interval):
-            moves = abs(self.into(condition, values) - values)
-            distance = np.fmin(moves / self._scale(condition.feature), 1.0)
+            with np.errstate(over="ignore", invalid="ignore"):
+                moves = abs(self.into(condition, values) - values)
+                distance = np.fmin(moves / self._scale(condition.feature), 1.0)
         return np.where(self.holds(condition, values), 0.0, self.per_column + distance)
 
     def holds(self, condition: Condition, values: Floats) -> Bools:

@@ -101,7 +101,7 @@ def stratified_order(sample: Sample, seed: int = 0) -> Ints:
         return order
     # NumPy sorts the narrowest integers by radix.
     classes = sample.targets[0].astype(np.min_scalar_type(sample.n_classes[0]))
-    return order[np.argsort(classes[order], kind="stable")]
+    return order.take(np.argsort(classes[order], kind="stable"))
 
 
 def evenly_spaced(length: int, most: int) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from hornbeam.explain.literals import moment, number, quoted
-from hornbeam.explain.thresholds import counts_in_wholes, short_threshold
+from hornbeam.explain.thresholds import DAY, grain_of, short_threshold
 from hornbeam.language import Phrase, checked_language
 from hornbeam.tree.conditions import Condition, Cut, Interval, Levels
 from hornbeam.tree.model import Model
@@ -37,11 +37,11 @@ class Phrasing:
         self.level_names: Callable[[int], list[str]] = cache(
             lambda at: _level_names(self._features[at])
         )
-        self.is_whole: Callable[[int], bool] = cache(
-            lambda at: counts_in_wholes(self._tree, at, self._features[at])
+        self.grain: Callable[[int], int] = cache(
+            lambda at: grain_of(self._tree, at, self._features[at])
         )
         self.short: Callable[[int, Cut], float] = cache(
-            lambda at, cut: short_threshold(cut, self._features[at], self.is_whole(at))
+            lambda at, cut: short_threshold(cut, self._features[at], self.grain(at))
         )
 
     def question(self, node: int) -> str:
@@ -112,7 +112,7 @@ class Phrasing:
         if column.kind == "categorical":
             return self.level_names(feature)[int(cell)]
         if column.kind == "datetime":
-            return moment(cell, column, as_date=self.is_whole(feature))
+            return moment(cell, column, as_date=self.grain(feature) == DAY)
         return number(cell)
 
     def _only_blanks_pass(self, condition: Condition) -> bool:

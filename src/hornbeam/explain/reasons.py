@@ -72,9 +72,10 @@ class _Explainer:
 
     def _heads(self, answers: Array, chosen: Ints, outcome: Floats) -> Array:
         """`bad 30% → 56.4%`: from the root's figure to the row's."""
-        amount = percent if self._model.is_classifier else figure
-        moved = each(amount, self._value[0, chosen]) + " → " + each(amount, outcome)
-        return labels(self._model, answers) + " " + moved if self._model.is_classifier else moved
+        start, named = self._value[0, chosen], labels(self._model, answers)
+        if not self._model.is_classifier:
+            return labels(self._model, start) + " → " + named
+        return named + " " + each(percent, start) + " → " + each(percent, outcome)
 
     def _bodies(self, cells: Columns, chosen: Ints, outcome: Floats) -> Array:
         tree, conditions = self._model.tree, self._paths.conditions

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array, Bools, Floats
-from hornbeam.explain.literals import figure, harmless
+from hornbeam.explain.captions import Captions, Detail
+from hornbeam.explain.literals import harmless
 from hornbeam.explain.phrases import MISSING, Phrasing
 from hornbeam.language import Phrase
 from hornbeam.tree.columns import Columns
@@ -28,7 +29,7 @@ def each(word: Callable[[Any], Any], values: Array) -> Array:
 
 def labels(model: Model, answers: Array) -> Array:
     """Classes or predicted numbers as text."""
-    return each(harmless if model.is_classifier else figure, answers)
+    return each(harmless if model.is_classifier else Captions(model, Detail()).number, answers)
 
 
 class RowWords:

@@ -11,8 +11,9 @@ from hornbeam.tree.conditions import Cut
 from hornbeam.tree.schema import Feature
 from hornbeam.tree.structure import Tree
 
-DAY = 86_400_000_000
-_CLOCK_UNITS = (DAY, 3_600_000_000, 60_000_000, 1_000_000, 1_000, 1)
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+_CLOCK_UNITS = (DAY, 3_600 * SECOND, 60 * SECOND, SECOND, 1_000, 1)
 
 
 def remembered(tree: Tree, position: int) -> Floats:
@@ -20,41 +21,45 @@ def remembered(tree: Tree, position: int) -> Floats:
     return np.ravel(tree.gap[(tree.feature == position) & np.isfinite(tree.threshold)])
 
 
-def counts_in_wholes(tree: Tree, position: int, feature: Feature) -> bool:
-    """Whether every value that the tree remembers of a column is a whole number, or a date."""
-    values = remembered(tree, position)
-    if feature.kind == "datetime":
-        return all(is_midnight(timestamp(value, feature)) for value in np.unique(values).tolist())
-    return bool((values == np.floor(values)).all())
+def grain_of(tree: Tree, position: int, feature: Feature) -> int:
+    """What every remembered value is a whole number of: 1, or a day, second, …; 0 if nothing."""
+    values = np.unique(remembered(tree, position))
+    dated = feature.kind == "datetime"
+    if (values % 1).any():
+        return 0
+    if dated and all(is_midnight(timestamp(value, feature)) for value in values.tolist()):
+        return DAY
+    units = (SECOND, 1_000) if dated else ()
+    return next((unit for unit in units if not ((values + feature.origin % unit) % unit).any()), 1)
 
 
-def short_threshold(cut: Cut, feature: Feature, whole: bool) -> float:
+def short_threshold(cut: Cut, feature: Feature, grain: int) -> float:
     """The roundest number in the cut's gap that is near its true threshold.
 
-    On a column of whole numbers or dates, rounding down changes nothing, so 30.5 becomes 30.
+    Rounding down to the column's grain changes nothing, so among whole numbers 30.5 becomes 30.
     """
     dated = feature.kind == "datetime"
-    candidates = _round_moments(cut.at, feature, whole) if dated else _round_numbers(cut.at, whole)
-    near, unit = _nearness(cut, feature), DAY if dated else 1
+    candidates = _round_moments(cut.at, feature, grain) if dated else _round_numbers(cut.at, grain)
+    # Of a converted tree's gap, no more is known than a float32 step or two.
+    near = max(_nearness(cut, feature), 0 if dated else abs(cut.at) * 2**-22)
     for candidate in candidates:
-        same = whole and 0 <= cut.at - candidate < unit
+        same = 0 <= cut.at - candidate < grain
         if cut.below <= candidate < cut.above and (same or abs(candidate - cut.at) <= near):
             return candidate
-    return cut.at
+    # A moment is printed only to the nanosecond, and halfway between two would be rounded.
+    return cut.below if dated else cut.at
 
 
-def beside(cut: Cut, feature: Feature, whole: bool) -> tuple[float, float]:
+def beside(cut: Cut, feature: Feature, grain: int) -> tuple[float, float]:
     """Round values just under and just over both the true threshold and the printed one."""
-    short = short_threshold(cut, feature, whole)
+    short = short_threshold(cut, feature, grain)
     if feature.kind == "datetime":
-        step = float(DAY if whole else 1_000_000)
+        step = float(max(grain, SECOND))
     else:
-        step = (
-            1.0 if whole else 10.0 ** math.floor(math.log10(max(_nearness(cut, feature), 1e-300)))
-        )
+        step = grain or 10.0 ** math.floor(math.log10(max(_nearness(cut, feature), 1e-300)))
     steps = (cut.at - short) // step
     under, over = short + min(steps, 0) * step, short + (max(steps, 0) + 1) * step
-    if feature.kind == "numeric":
+    if feature.kind == "numeric" and not grain:
         under, over = float(f"{under:.15g}"), float(f"{over:.15g}")
     # The user's column may be float32, and round what is put into it.
     with np.errstate(over="ignore"):
@@ -74,8 +79,8 @@ def _nearness(cut: Cut, feature: Feature) -> float:
     return min(quarter, max(quarter / 25, abs(cut.at) / 1000))
 
 
-def _round_numbers(value: float, whole: bool) -> Iterator[float]:
-    start = float(math.floor(value)) if whole else value
+def _round_numbers(value: float, grain: int) -> Iterator[float]:
+    start = float(math.floor(value)) if grain else value
     yield 0.0
     # Zeros before the point make a number no shorter, until it needs an exponent.
     fewest = len(str(int(abs(start)))) - 1 if abs(start) < 1e16 else 0
@@ -83,9 +88,16 @@ def _round_numbers(value: float, whole: bool) -> Iterator[float]:
         yield float(f"{start:.{digits}e}")
 
 
-def _round_moments(value: float, feature: Feature, whole: bool) -> Iterator[float]:
-    offset = timestamp(value, feature).utcoffset()
-    shift = feature.origin + (round(offset.total_seconds() * 1e6) if offset else 0)
+def _round_moments(value: float, feature: Feature, grain: int) -> Iterator[float]:
+    shift = _to_wall_clock(value, feature)
     for unit in _CLOCK_UNITS:
         earlier = (math.floor(value) + shift) // unit * unit - shift
-        yield float(earlier if whole or 2 * (value - earlier) <= unit else earlier + unit)
+        nearest = earlier if unit == grain or 2 * (value - earlier) <= unit else earlier + unit
+        # The clocks may have changed since midnight.
+        yield float(nearest + (shift - _to_wall_clock(nearest, feature) if unit == DAY else 0))
+
+
+def _to_wall_clock(value: float, feature: Feature) -> int:
+    """What to add to an encoded moment for microseconds since 1970 on the column's own clock."""
+    offset = timestamp(value, feature).utcoffset() if feature.time_zone else None
+    return feature.origin + (round(offset.total_seconds() * SECOND) if offset else 0)

@@ -1,14 +1,22 @@
 """The tree as indented text."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from hornbeam.errors import HornbeamError
-from hornbeam.explain.leaves import break_even, training_rates
-from hornbeam.explain.literals import count, percent
-from hornbeam.explain.outputs import single_outputs
+from hornbeam.explain.captions import (
+    BREAK_EVEN,
+    NO_ROWS,
+    SHARE,
+    SPREAD,
+    Captions,
+    Detail,
+    rows_in_words,
+)
+from hornbeam.explain.literals import percent
 from hornbeam.explain.paths import Paths
 from hornbeam.explain.phrases import Phrasing
-from hornbeam.explain.row_words import labels
 from hornbeam.language import Phrase
 from hornbeam.tree.conditions import Levels
 from hornbeam.tree.model import Model
@@ -18,22 +26,11 @@ DEEPEST_INDENT = 24
 """Deeper lines state their depth instead, so that the text grows only as the tree does."""
 LEVELS_IN_A_SUMMARY = 8
 
-ALL_ROWS = Phrase("all rows", "全部数据")
-ROWS = Phrase("{n} rows", "{n} 行")
-ONE_ROW = Phrase("1 row", "1 行")
-NO_ROWS = Phrase("no training rows", "无训练数据")
-LEAF = Phrase(" → {answer} ({details})", " → {answer}（{details}）")
-BRANCH = Phrase(" ({details})", "（{details}）")
+ALL_ROWS = Phrase("all rows", "全部样本")
+DETAILS = Phrase(" ({details})", "（{details}）")
 COMMA = Phrase(", ", "，")
-BREAK_EVEN = Phrase("break-even {rate}", "盈亏平衡点 {rate}")
-FORCED = Phrase("forced split", "人工指定的划分")
-FOLDED = Phrase(" … {n:,} leaves", " … {n:,} 个叶节点")
 DEPTH = Phrase("(depth {depth}) ", "（深度 {depth}）")
 MORE_LINES = Phrase("… {n:,} more branches", "… 另有 {n:,} 个分支")
-SPREAD = Phrase(
-    "A row with a blank takes every branch, in the shares of the training rows.",
-    "取值缺失的样本按训练数据的比例进入每个分支。",
-)
 
 
 def to_text(
@@ -43,14 +40,13 @@ def to_text(
 
     `max_depth` folds what lies deeper. `max_lines` folds until about that many lines are left.
     """
-    tree, words = model.tree, Phrasing(model, lang)
+    tree, captions = model.tree, Captions(model, Detail(), lang)
     depth = _shown_depth(tree, max_depth, max_lines)
     nodes = np.flatnonzero(tree.depth <= depth)
     top = tree.prune(tree.depth == depth)
-    clauses = _clauses(top, words, None if max_lines is None else LEVELS_IN_A_SUMMARY)
-    summary = _Summaries(model, lang)
+    clauses = _clauses(top, captions.words, None if max_lines is None else LEVELS_IN_A_SUMMARY)
     lines = [
-        f"{margin}[{node}] {clause}{summary(node, folded=tree.depth[node] == depth)}"
+        f"{margin}[{node}] {clause}{_summary(captions, node, tree.depth[node] == depth)}"
         for node, margin, clause in zip(nodes.tolist(), _margins(top, lang), clauses, strict=True)
     ]
     if max_lines is not None and len(lines) > max_lines:
@@ -92,30 +88,31 @@ def _margins(tree: Tree, lang: str) -> list[str]:
     return margins
 
 
-class _Summaries:
+def _summary(captions: Captions, node: int, folded: bool) -> str:
     """What follows a node's condition: `→ good (306 rows, 64.7%)`."""
+    tree, lang, comma = captions.tree, captions.lang, COMMA(captions.lang)
+    answers = [captions.answer(node, output) for output in range(tree.n_outputs)]
+    details = [rows_in_words(tree.rows[node], lang) if tree.rows[node] else NO_ROWS(lang)]
+    if captions.model.is_classifier and tree.rows[node]:
+        details += _rates(captions, node)
+    elif not tree.is_leaf[node]:
+        details += answers
+    if not tree.is_leaf[node]:
+        details += captions.marks(node, 0 if folded else len(tree.children(node)))
+    decision = f" → {comma.join(answers)}" if tree.is_leaf[node] else ""
+    return decision + DETAILS(lang, details=comma.join(details))
 
-    def __init__(self, model: Model, lang: str) -> None:
-        self._tree, self._lang = model.tree, lang
-        outputs = single_outputs(model)
-        self._labels = [labels(single, single.node_answers[0]) for single in outputs]
-        self._rates = [training_rates(single) for single in outputs if model.is_classifier]
-        self._break_even = None if model.costs is None else break_even(model)
-        self._leaves_before = np.append(0, model.tree.is_leaf.cumsum())
 
-    def __call__(self, node: int, folded: bool) -> str:
-        tree, lang, comma = self._tree, self._lang, COMMA(self._lang)
-        answers = [per_node[node] for per_node in self._labels]
-        rows = tree.rows[node]
-        rates = [percent(rates[node]) for rates in self._rates if rows]
-        details = [(NO_ROWS if rows == 0 else ONE_ROW if rows == 1 else ROWS)(lang, n=count(rows))]
-        if tree.is_leaf[node]:
-            details += rates
-            if self._break_even is not None:
-                details.append(BREAK_EVEN(lang, rate=percent(self._break_even[node])))
-            return LEAF(lang, answer=comma.join(answers), details=comma.join(details))
-        details += map(" ".join, zip(rates, answers, strict=True)) if rates else answers
-        if tree.forced[node]:
-            details.append(FORCED(lang))
-        hidden = self._leaves_before[tree.subtree_end[node]] - self._leaves_before[node]
-        return BRANCH(lang, details=comma.join(details)) + FOLDED(lang, n=hidden) * bool(folded)
+def _rates(captions: Captions, node: int) -> Iterator[str]:
+    """The true share of each output's decision or, with costs, of the class dearer to miss."""
+    leaf, watched, lang = captions.tree.is_leaf[node], captions.watched, captions.lang
+    for output in range(captions.tree.n_outputs):
+        position = watched[0] if watched else captions.decision(node, output)
+        share, label = (
+            percent(captions.shares(node, output)[position]),
+            captions.label(position, output),
+        )
+        yield share if leaf and not watched else SHARE(lang, share=share, label=label)
+    even = watched[1] if watched else captions.break_evens[node]
+    if leaf and even > 0:
+        yield BREAK_EVEN(lang, share=percent(even))
