@@ -9,6 +9,7 @@ from sklearn.utils.metadata_routing import UNUSED
 from hornbeam.arrays import Array, Ints
 from hornbeam.atomic import PathLike
 from hornbeam.estimators.arithmetic import Arithmetic
+from hornbeam.estimators.editing import Editing
 from hornbeam.estimators.explaining import Explaining
 from hornbeam.estimators.exporting import Exporting
 from hornbeam.estimators.fitted import FittedTree
@@ -22,6 +23,7 @@ class TreeEstimator(
     Viewing,
     Exporting,
     Arithmetic,
+    Editing,
     FittedTree,
 ):
     """A learner of one tree. `check_input` is accepted and ignored: the checks are cheap."""

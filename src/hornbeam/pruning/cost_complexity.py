@@ -43,11 +43,20 @@ def node_risks(tree: Tree, ccp_cost: str, criterion: str, costs: Floats | None) 
 
 
 def collapse_alphas(tree: Tree, risks: Floats) -> Floats:
-    """For each split, the least α at which it is gone; 0 at a leaf. Never above its parent's."""
+    """For each split, the least α at which it is gone; 0 at a leaf. Never above its parent's.
+
+    No α removes a split that the user forced.
+    """
+    alphas = break_evens(tree, _risk_saved(tree, risks))
+    return np.where(alphas < np.inf, _snapped(alphas), np.inf)
+
+
+def break_evens(tree: Tree, saved: Floats) -> Floats:
+    """The price of a leaf at which each split stops paying, given what it saves by itself."""
     alphas, links = np.zeros(tree.node_count), np.full((tree.node_count, 4), NONE)
-    parent = tree.parent.astype(np.int64)
-    weakest_links(parent, _risk_saved(tree, risks), _extra_leaves(tree), links, alphas)
-    return _snapped(alphas)
+    saved = np.where(tree.forced, np.inf, saved)
+    weakest_links(tree.parent.astype(np.int64), saved, _extra_leaves(tree), links, alphas)
+    return alphas
 
 
 def collapsed_at(alphas: Floats, alpha: float) -> Bools:
@@ -60,7 +69,10 @@ def path_of(tree: Tree, risks: Floats, alphas: Floats) -> PruningPath:
     steps, step_of = np.unique(alphas, return_inverse=True)
     lost = np.bincount(step_of, _risk_saved(tree, risks)).cumsum()
     removed = np.bincount(step_of, _extra_leaves(tree)).cumsum().astype(np.intp)
-    return PruningPath(steps, risks[tree.leaves].sum() + lost, tree.n_leaves - removed)
+    reached = steps < np.inf
+    return PruningPath(
+        steps[reached], risks[tree.leaves].sum() + lost[reached], tree.n_leaves - removed[reached]
+    )
 
 
 def pruning_path(tree: Tree, ccp_cost: str, criterion: str, costs: Floats | None) -> PruningPath:
@@ -87,6 +99,6 @@ def _extra_leaves(tree: Tree) -> Ints:
 
 def _snapped(alphas: Floats) -> Floats:
     """Alphas that differ only by rounding, made equal."""
-    rising = np.sort(alphas)
+    rising = np.sort(alphas[alphas < np.inf])
     steps = np.append(0.0, rising[1:][rising[1:] - rising[:-1] > _SAME_ALPHA * rising[1:]])
     return steps[steps.searchsorted(alphas, side="right") - 1]

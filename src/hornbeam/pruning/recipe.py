@@ -1,14 +1,14 @@
 """From a sample to a finished tree: grow, prune, smooth."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from hornbeam.arrays import Floats, Ints
 from hornbeam.errors import HornbeamError
+from hornbeam.growth.forcing import best_on
 from hornbeam.growth.grow import grow
 from hornbeam.growth.settings import Sample, Settings
+from hornbeam.growth.splits import Split
 from hornbeam.pruning.cost_complexity import collapse_alphas, collapsed_at, node_risks
 from hornbeam.pruning.costs import cost_weighted, with_true_counts
 from hornbeam.pruning.smoothing import smoothed
@@ -24,8 +24,8 @@ class Recipe:
     settings: Settings
     costs: Floats | None = None
     lookahead: bool | int = False
-    first_split: int | None = None
-    """The position of the column that the root must split on."""
+    first_split: int | Split | None = None
+    """The root's split, or the position of the column that it must be on."""
     ccp_alpha: float = 0.0
     ccp_cost: str = "impurity"
     smoothing: float = 0.0
@@ -44,8 +44,7 @@ class Recipe:
         return node_risks(tree, self.ccp_cost, self.settings.criterion, self.costs)
 
     def alphas(self, tree: Tree) -> Floats:
-        """Each split's collapse α. A forced first split is never pruned."""
-        return np.where(tree.forced, np.inf, collapse_alphas(tree, self.risks(tree)))
+        return collapse_alphas(tree, self.risks(tree))
 
 
 def built(sample: Sample, recipe: Recipe, progress: Progress = None) -> Tree:
@@ -61,7 +60,19 @@ def grown(
 ) -> Tree:
     """The tree before pruning and smoothing."""
     if recipe.costs is None:
-        return grow(sample, recipe.settings, rows, progress)
+        return _steered(sample, recipe, rows, progress)
     weighted, factors = cost_weighted(sample, recipe.costs)
-    tree = grow(weighted, recipe.settings, rows, progress)
+    tree = _steered(weighted, recipe, rows, progress)
     return with_true_counts(tree, factors, recipe.settings.criterion, sample.weights is None)
+
+
+def _steered(sample: Sample, recipe: Recipe, rows: Ints | None, progress: Progress) -> Tree:
+    settings, first = recipe.settings, recipe.first_split
+    if isinstance(first, int):
+        name, first = sample.columns.features[first].name, best_on(sample, settings, first, rows)
+        # A fold may lack the few rows that differ; it then grows freely.
+        if first is None and rows is None:
+            raise HornbeamError(f'Column "{name}" does not part these rows. Split on another.')
+    if first and settings.algorithm != "cart":
+        settings = replace(settings, max_leaves=max(settings.max_leaves, len(first.level_code)))
+    return grow(sample, settings, rows, progress, first)

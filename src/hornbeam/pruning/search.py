@@ -179,7 +179,6 @@ def _grid(alphas: Floats) -> Floats:
 def _sizes(tree: Tree, recipe: Recipe, alphas: Floats, most: int) -> tuple[Floats, Ints]:
     """For each subtree, the geometric middle of the alphas that give it, and its leaves."""
     steps, _, leaves = path_of(tree, recipe.risks(tree), alphas)
-    leaves, steps = leaves[steps < np.inf], steps[steps < np.inf]
     if len(steps) == 1:
         return np.array([float(tree.n_leaves > leaves[0])]), leaves
     roots = np.sqrt([steps[1] / 4, *steps[1:], 4 * steps[-1]])

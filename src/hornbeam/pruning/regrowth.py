@@ -1,0 +1,82 @@
+"""Grows one node of a fitted tree again, as its recipe would have, or from a chosen split."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hornbeam.arrays import Floats
+from hornbeam.errors import HornbeamError
+from hornbeam.growth.grow import grow
+from hornbeam.growth.settings import UNLIMITED, Sample
+from hornbeam.growth.splits import Split
+from hornbeam.pruning.recipe import Recipe, grown
+from hornbeam.pruning.smoothing import smoothed
+from hornbeam.tree.routing import rows_at
+from hornbeam.tree.structure import Tree
+
+
+class Regrowth:
+    """A node, with the training rows that reach it."""
+
+    def __init__(self, tree: Tree, node: int, training: Sample, recipe: Recipe) -> None:
+        self.tree, self.node, self.recipe = tree, node, recipe
+        if not tree.n_node_samples[node]:
+            raise HornbeamError(f"No training row reaches node {node}. Choose another node.")
+        rows, fractions = rows_at(tree, training.columns, node)
+        weights = fractions * training.weights_of(rows)
+        rows, weights = rows[weights > 0], weights[weights > 0]
+        self.sample = Sample(
+            training.columns.take(rows),
+            training.targets.take(rows, axis=1),
+            training.n_classes,
+            None if (weights == 1).all() else weights,
+        )
+        if not (rows.size and self._has_the_same_rows()):
+            raise HornbeamError(
+                f"These are not the rows that node {node} was grown from, so the tree's counts "
+                "would not add up. Pass the X, y and sample_weight that fit was given."
+            )
+
+    def _has_the_same_rows(self) -> bool:
+        leaf = grow(self.sample, replace(self.recipe.settings, max_depth=0))
+        names = ("weighted_n_node_samples", "counts" if self.tree.counts.size else "impurity")
+        return all(
+            np.allclose(found, getattr(self.tree, name)[self.node], 1e-6, 1e-9 * found.max())
+            for name in names
+            for found in getattr(leaf, name)
+        )
+
+    def cells(self, feature: int) -> Floats:
+        return self.sample.columns.column(feature)
+
+    def better(self, splits: list[Split]) -> Split:
+        """The split that leaves the least impurity."""
+        recipe = replace(self.recipe, settings=replace(self.recipe.settings, max_depth=1))
+        recipe = replace(recipe, lookahead=False, ccp_cost="impurity")
+        stumps = [grown(self.sample, replace(recipe, first_split=split)) for split in splits]
+        return splits[int(np.argmin([recipe.risks(stump)[1:].sum() for stump in stumps]))]
+
+    def grafted(
+        self, build: Callable[[Sample, Recipe, None], Tree], first: int | Split | None, grows: bool
+    ) -> Tree:
+        """The whole tree, with the node's new subtree within what is left of each limit."""
+        tree, node, recipe, settings = self.tree, self.node, self.recipe, self.recipe.settings
+        leaves_elsewhere = tree.n_leaves - int(tree.is_leaf[node : tree.subtree_end[node]].sum())
+        least = int(first is not None)
+        settings = replace(
+            settings,
+            max_depth=max(settings.max_depth - int(tree.depth[node]), least) if grows else 1,
+            max_leaves=_leaves_left(settings.max_leaves, leaves_elsewhere, least + 1),
+        )
+        # R(T) is a share of the root's weight, and the subtree has a lighter root.
+        alone = tree.select(np.array([node]), tree.parent)
+        as_part, as_whole = recipe.risks(tree)[node], recipe.risks(alone)[0]
+        alpha = recipe.ccp_alpha * (as_whole / as_part if as_part else 1.0)
+        part = replace(recipe, settings=settings, first_split=first, ccp_alpha=alpha, smoothing=0.0)
+        above = tree.value[tree.parent[node]] if node else None
+        return tree.graft({node: smoothed(build(self.sample, part, None), recipe.smoothing, above)})
+
+
+def _leaves_left(most: int, used: int, least: int) -> int:
+    return most if most == UNLIMITED else max(most - used, least)
