@@ -4,7 +4,16 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 
 from hornbeam import __version__
-from hornbeam.cli.parsing import Parser, amount, at_least, cost, count_or_fraction
+from hornbeam.cli.parsing import (
+    Parser,
+    amount,
+    at_least,
+    cost,
+    count_or_fraction,
+    file,
+    file_or_stdout,
+    plain_word,
+)
 
 CRITERIA = "gini entropy log_loss gain_ratio squared_error absolute_error poisson"
 DIALECTS = "duckdb, sqlite, postgres, mysql, tsql, bigquery, snowflake or spark"
@@ -39,6 +48,7 @@ def build_parser() -> Parser:
         ("fit", _fit, "Grow a tree from a table, say how good it is, and save it."),
         ("predict", _predict, "Score new rows with a saved model."),
         ("show", _show, "Print a model's tree or its rules, or draw it."),
+        ("splits", _splits, "Show the arithmetic behind a split."),
         ("compare", _compare, "Judge ID3, C4.5 and CART on the same folds."),
         ("check", _check, "See whether a model's leaves still hold on newer rows."),
         ("export", _export, "Write a model as SQL, Python, ONNX or Graphviz DOT."),
@@ -52,9 +62,9 @@ def build_parser() -> Parser:
 def _fit(parser: ArgumentParser) -> None:
     flag = parser.add_argument
     flag("data", metavar="DATA", help=DATA)
-    flag("--model", metavar="OUT.json", help="save the model here (default: a new file)")
+    flag("--model", metavar="OUT.json", type=file, help="save the model here (default: a new file)")
     flag("--no-save", action="store_true", help="save no model")
-    flag("--report", metavar="OUT.html", help="also write a report, as one offline page")
+    flag("--report", metavar="OUT.html", type=file, help="also write a report, as one offline page")
     flag("--test", metavar="FILE", help="judge the tree on this table, not on held-out rows")
     _json(parser)
     _language(parser)
@@ -69,7 +79,7 @@ def _predict(parser: ArgumentParser) -> None:
     flag = parser.add_argument
     flag("model", metavar="MODEL", help=MODEL)
     flag("data", metavar="DATA", help=DATA)
-    flag("-o", "--output", metavar="FILE", help=".csv, .tsv, .xlsx or .parquet (default: stdout)")
+    _output(parser, ".csv, .tsv, .xlsx or .parquet (default: stdout)")
     flag("--explain", action="store_true", help="add each row's reasons, and what would flip it")
     flag("--carry", metavar="COL", action="append", default=[], help="copy this input column too")
     flag("--carry-all", action="store_true", help="copy every input column too")
@@ -81,16 +91,26 @@ def _show(parser: ArgumentParser) -> None:
     flag = parser.add_argument
     flag("model", metavar="MODEL", help=MODEL)
     flag("--rules", action="store_true", help="a rule per leaf, in place of the tree")
-    flag(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="draw the tree as .svg, .png or .pdf; with --rules, write .csv, .xlsx or .parquet",
-    )
+    _output(parser, "draw the tree as .svg, .png or .pdf; with --rules, write a table")
     flag("--max-depth", metavar="N", type=at_least(1), help="fold the tree below this depth")
     flag("--node", metavar="N", type=at_least(0), help="draw this node's subtree alone")
     flag("--impurity", action="store_true", help="draw each node's impurity too")
     _language(parser)
+
+
+def _splits(parser: ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("data", metavar="DATA", help=DATA)
+    flag("--node", metavar="N", type=at_least(0), default=0, help="default: 0, the root")
+    flag("--worked", action="store_true", help="write the sums out, as a textbook would")
+    flag("--model", metavar="MODEL", help="explain this saved tree, fitted on DATA; grow none")
+    _json(parser)
+    _language(parser)
+    _running(parser)
+    _columns(parser)
+    _learner(parser, algorithm="id3", sizing="none")
+    _limits(parser)
+    _reading(parser)
 
 
 def _compare(parser: ArgumentParser) -> None:
@@ -108,7 +128,7 @@ def _check(parser: ArgumentParser) -> None:
     flag("model", metavar="MODEL", help=MODEL)
     flag("data", metavar="DATA", help="newer rows, with or without their labels")
     flag("--target", metavar="COL", help="the labels, if their column has another name now")
-    flag("-o", "--output", metavar="FILE", help="write every leaf's figures: .csv, .xlsx, .parquet")
+    _output(parser, "write every leaf's figures: .csv, .xlsx, .parquet")
     _json(parser)
     _language(parser)
     _reading(parser)
@@ -117,8 +137,8 @@ def _check(parser: ArgumentParser) -> None:
 def _export(parser: ArgumentParser) -> None:
     flag = parser.add_argument
     flag("model", metavar="MODEL", help=MODEL)
-    flag("--to", choices=["sql", "python", "onnx", "dot"], type=str.lower, required=True)
-    flag("-o", "--output", metavar="FILE", help="default: stdout")
+    flag("--to", choices=["sql", "python", "onnx", "dot"], type=plain_word, required=True)
+    _output(parser, "default: stdout")
     flag("--verify", metavar="DATA", help="run the export on this table, against the model")
     flag = parser.add_argument_group("SQL").add_argument
     flag("--dialect", metavar="NAME", help=f"{DIALECTS} (default: duckdb)")
@@ -126,6 +146,10 @@ def _export(parser: ArgumentParser) -> None:
     flag("--prefix", metavar="TEXT", help="put before the names of the added columns")
     parser.set_defaults(lang="en")
     _reading(parser)
+
+
+def _output(parser: ArgumentParser, meaning: str) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", type=file_or_stdout, help=meaning)
 
 
 def _json(parser: ArgumentParser) -> None:
@@ -157,7 +181,7 @@ def _columns(parser: ArgumentParser) -> None:
 def _learner(parser: ArgumentParser, algorithm: str, sizing: str) -> None:
     flag = parser.add_argument_group("learner").add_argument
     flag(
-        "--algorithm", choices=["cart", "id3", "c45"], type=str.lower, help=f"default: {algorithm}"
+        "--algorithm", choices=["cart", "id3", "c45"], type=plain_word, help=f"default: {algorithm}"
     )
     flag("--criterion", metavar="NAME", choices=CRITERIA.split(), help="for CART: %(choices)s")
     flag(

@@ -17,6 +17,7 @@ from hornbeam.data.targets import encode_targets
 from hornbeam.explain.drift import drift
 from hornbeam.explain.evaluation import Scores, scores
 from hornbeam.explain.literals import figure
+from hornbeam.explain.new_classes import knowing
 from hornbeam.language import Phrase
 from hornbeam.tree.model import Model
 from hornbeam.tree.model_file import read_model
@@ -73,6 +74,7 @@ def _checked(model: Model, table: Table, lang: str) -> tuple[pd.DataFrame, Score
     columns = encode_columns(table.X, model.schema)
     if table.y is None:
         return drift(model, columns, lang=lang), None
+    model = knowing(model, table.y)
     truth = encode_targets(table.y, columns.n_rows, model.schema.targets)
     judged = scores(model, truth, model.values(columns)) if len(truth) == 1 else None
     return drift(model, columns, truth, lang=lang), judged

@@ -56,10 +56,8 @@ def chosen_learner(args: Namespace, table: Table) -> "TreeEstimator":
     if args.first_split is not None:
         given["first_split"] = _first_split(args.first_split, table)
     if "rule" in accepted:
-        given |= {
-            "rule": "1se" if args.prune == "1se" else "min",
-            "random_state": args.seed or None,
-        }
+        given["rule"] = "1se" if args.prune == "1se" else "min"
+        given["random_state"] = args.seed or None
     if "prune" in accepted:
         given["prune"] = args.prune != "none"
     estimator.set_params(**given, n_jobs=args.jobs)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.cli.terminal import WIDTH, aligned, bar, fitting, section, short, tabular_percent
+from hornbeam.cli.terminal import WIDTH, aligned, bar, filled, section, short, tabular_percent
 from hornbeam.data.reading import Table
 from hornbeam.estimators.training import Training
-from hornbeam.explain.literals import figure, percent
+from hornbeam.explain.literals import figure, harmless, percent
 from hornbeam.language import Phrase
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Schema
@@ -19,7 +19,8 @@ from hornbeam.view.text import to_text
 MOST_SET_ASIDE = 8
 MOST_IMPORTANCES = 10
 MOST_TREE_LINES = 32
-LIST_WIDTH = WIDTH - 28
+LIST_WIDTH = WIDTH - 16
+MORE_WIDTH = 16
 
 DATA = Phrase("Data", "数据")
 FILE = Phrase("File", "文件")
@@ -59,41 +60,41 @@ COMPILING = Phrase("{seconds:.1f} s, compilation included", "{seconds:.1f} 秒�
 IMPORTANCES = Phrase(
     "Importances (share of the impurity removed)", "特征重要性（占不纯度总下降的比例）"
 )
-UNUSED = Phrase("In no split: {names}", "未用于划分：{names}")
+UNUSED = Phrase("In no split:", "未用于划分：")
 WHOLE_TREE = Phrase("The tree, fitted on all rows", "用全部数据训练的树")
 TOP = Phrase("The top of the tree, fitted on all rows", "用全部数据训练的树（顶部）")
 
 
 def print_data(table: Table, schema: Schema, args: Namespace) -> None:
-    lang, features, target = args.lang, schema.features, short(table.y.name)
-    facts = [
-        (FILE(lang), args.data),
-        (ROWS(lang), f"{len(table.y):,}"),
-        (TARGET(lang), LAST_COLUMN(lang, name=target) if args.target is None else target),
-        _target_values(table, lang),
-    ]
-    for kind, title in KINDS.items():
-        if names := [short(feature.name) for feature in features if feature.kind == kind]:
-            facts.append((title(lang), listed(names, lang)))
+    lang, target = args.lang, short(table.y.name)
     blank = table.X.isna().mean().sort_values(ascending=False, kind="stable")
-    if shares := [f"{short(name)} {percent(share)}" for name, share in blank.items() if share]:
-        facts.append((BLANKS(lang), listed(shares, lang)))
+    blanks = [f"{short(name)} {percent(share)}" for name, share in blank.items() if share]
     aside = [f"{short(name)}: {reason}" for name, reason in table.ignored.items()]
     if len(aside) > MOST_SET_ASIDE:
         aside[MOST_SET_ASIDE:] = [MORE(lang, n=len(aside) - MOST_SET_ASIDE)]
-    facts += [("" if at else SET_ASIDE(lang), line) for at, line in enumerate(aside)]
-    section(DATA(lang), aligned(facts, "<"))
+    facts = {
+        FILE: [args.data],
+        ROWS: [f"{len(table.y):,}"],
+        TARGET: [LAST_COLUMN(lang, name=target) if args.target is None else target],
+        **_target_values(table, lang),
+        **{
+            title: _listed([short(one.name) for one in schema.features if one.kind == kind], lang)
+            for kind, title in KINDS.items()
+        },
+        BLANKS: _listed(blanks, lang),
+        SET_ASIDE: aside,
+    }
+    section(DATA(lang), _labelled(facts, lang))
 
 
-def _target_values(table: Table, lang: str) -> tuple[str, str]:
+def _target_values(table: Table, lang: str) -> dict[Phrase, list[str]]:
     if table.task == "regression":
-        least, most = figure(table.y.min()), figure(table.y.max())
-        return TASK(lang), REGRESSION(lang, least=least, most=most)
+        return {TASK: [REGRESSION(lang, least=figure(table.y.min()), most=figure(table.y.max()))]}
     texts = [
-        f"{short(label)} {rows:,} ({percent(rows / len(table.y))})"
+        f"{short(label)}: {rows:,} ({percent(rows / len(table.y))})"
         for label, rows in class_counts(table).items()
     ]
-    return CLASSES(lang), listed(texts, lang)
+    return {CLASSES: _listed(texts, lang)}
 
 
 def class_counts(table: Table) -> dict[Any, int]:
@@ -106,21 +107,21 @@ def class_counts(table: Table) -> dict[Any, int]:
 def print_growth(training: Training, lang: str) -> None:
     tree, learner = training.model.tree, LEARNERS[training.model.algorithm]
     size = LEAVES if tree.n_leaves > 1 else ONE_LEAF
-    facts = [
-        (LEARNER(lang), SELF_SIZED(lang, learner=learner) if training.chosen else learner),
-        (SETTINGS(lang), _assignments(training.settings)),
-        (CHOSEN(lang), _assignments(training.chosen)),
-        (SIZE(lang), size(lang, leaves=tree.n_leaves, depth=tree.max_depth)),
-        (TIME(lang), (COMPILING if training.compiled else SECONDS)(lang, seconds=training.seconds)),
-    ]
-    section(TREE(lang), aligned([fact for fact in facts if fact[1]], "<"))
+    facts = {
+        LEARNER: [SELF_SIZED(lang, learner=learner) if training.chosen else learner],
+        SETTINGS: _listed(_assignments(training.settings), lang),
+        CHOSEN: _listed(_assignments(training.chosen), lang),
+        SIZE: [size(lang, leaves=tree.n_leaves, depth=tree.max_depth)],
+        TIME: [(COMPILING if training.compiled else SECONDS)(lang, seconds=training.seconds)],
+    }
+    section(TREE(lang), _labelled(facts, lang))
 
 
-def _assignments(parameters: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{name}={figure(value) if isinstance(value, float) else value}"
+def _assignments(parameters: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in parameters.items()
-    )
+    ]
 
 
 def print_importances(model: Model, lang: str) -> None:
@@ -133,10 +134,9 @@ def print_importances(model: Model, lang: str) -> None:
         rows.append((MORE(lang, n=rest.size), tabular_percent(shares[rest].sum()), ""))
     if not rows:
         return
-    lines = aligned(rows, "<><")
-    if unused := [names[at] for at in np.setdiff1d(range(len(names)), model.tree.feature)]:
-        lines.append(UNUSED(lang, names=listed(unused, lang)))
-    section(IMPORTANCES(lang), lines)
+    unused = [names[at] for at in np.setdiff1d(range(len(names)), model.tree.feature)]
+    footnote = _labelled({UNUSED: _listed(unused, lang, most_lines=1)}, lang)
+    section(IMPORTANCES(lang), aligned(rows, "<><") + footnote)
 
 
 def print_top(model: Model, lang: str) -> None:
@@ -144,9 +144,21 @@ def print_top(model: Model, lang: str) -> None:
     section(title(lang), to_text(model, max_lines=MOST_TREE_LINES, lang=lang).split("\n"))
 
 
-def listed(texts: Sequence[str], lang: str) -> str:
-    """As many of the texts as fit in a line, and a count of the others."""
-    if fitting(texts, LIST_WIDTH + 14) == len(texts):
-        return ", ".join(texts)
-    shown = fitting(texts, LIST_WIDTH)
-    return f"{', '.join(texts[:shown])} {MORE(lang, n=len(texts) - shown)}"
+def _listed(texts: Sequence[str], lang: str, most_lines: int = 3) -> list[str]:
+    """As many of the texts as fit in a few lines, and a count of the others."""
+    lines = filled(texts, LIST_WIDTH)
+    if len(lines) > most_lines:
+        lines[most_lines - 1 :] = filled(lines[most_lines - 1], LIST_WIDTH - MORE_WIDTH)[:1]
+    shown = ",\n".join(", ".join(map(harmless, line)) for line in lines)
+    others = len(texts) - sum(map(len, lines))
+    return (f"{shown} {MORE(lang, n=others)}" if others else shown).splitlines()
+
+
+def _labelled(facts: Mapping[Phrase, Sequence[str]], lang: str) -> list[str]:
+    """Each fact's lines, with its name beside the first. A fact without lines is left out."""
+    rows = [
+        ("" if at else name(lang), line)
+        for name, lines in facts.items()
+        for at, line in enumerate(lines)
+    ]
+    return aligned(rows, "<")

@@ -39,6 +39,21 @@ class Parser(ArgumentParser):
         raise HornbeamError(f"{message[0].upper()}{message[1:]}{stop} See `{self.prog} --help`.")
 
 
+def file(text: str) -> str:
+    if text in ("", "-"):
+        raise ArgumentTypeError("give the name of a file")
+    return text
+
+
+def file_or_stdout(text: str) -> str | None:
+    return None if text == "-" else file(text)
+
+
+def plain_word(text: str) -> str:
+    """Lets C4.5 stand for c45, and SQL for sql."""
+    return text.lower().replace(".", "")
+
+
 def at_least(least: int) -> Callable[[str], int]:
     def whole_number(text: str) -> int:
         if not text.isdecimal() or int(text) < least:

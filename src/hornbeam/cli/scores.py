@@ -12,6 +12,7 @@ from hornbeam.language import Phrase
 MOST_CLASSES = 30
 MOST_MISTAKES = 3
 MOST_POLICIES = 3
+FEWEST_FOR_AUC = 10
 
 TITLE = Phrase("Held-out quality", "留出评估")
 METHOD = Phrase("Judged by", "评估方式")
@@ -27,7 +28,7 @@ ALWAYS_THE_MEAN = Phrase("{value} by always answering the mean", "{value}（一�
 COST = Phrase("Cost per row", "每行代价")
 AUC = Phrase("ROC AUC", "ROC 曲线下面积")
 RMSE = Phrase("RMSE", "均方根误差")
-MAE = Phrase("Mean error", "平均绝对误差")
+MAE = Phrase("MAE", "平均绝对误差")
 HEADINGS = Phrase("True class|Rows|Precision|Recall", "真实类别|行数|查准率|查全率")
 PREDICTED = Phrase("Predicted:", "预测为：")
 MISTAKEN = Phrase("Mistaken most for", "最常误判为")
@@ -72,7 +73,7 @@ def _verdict(scores: ClassScores, lang: str) -> list[tuple[str, str]]:
         (ACCURACY(lang), WITHIN(lang, value=percent(scores.accuracy), low=low, high=high)),
         baseline(scores, lang),
     ]
-    if len(scores.classes) == 2 and scores.support.all():
+    if len(scores.classes) == 2 and scores.support.min() >= FEWEST_FOR_AUC:
         facts.append((AUC(lang), f"{scores.auc(1):.3f}"))
     if scores.cost is not None and scores.policy_costs is not None:
         facts.append((COST(lang), figure(scores.cost, 3)))

@@ -39,6 +39,8 @@ def section(title: str, lines: Iterable[str]) -> None:
 
 def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
     """Lines of cells in columns. `sides` has "<" or ">" per column; its last one repeats."""
+    if not rows:
+        return []
     cells = [[harmless(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     sides = sides.ljust(len(widths), sides[-1])[: len(widths)]
@@ -56,13 +58,17 @@ def short(name: object) -> str:
     return text if cell_len(text) <= WIDEST_NAME else set_cell_size(text, WIDEST_NAME - 1) + "…"
 
 
-def fitting(texts: Sequence[str], width: int) -> int:
-    """How many of the texts fit in a line so wide, with commas between them; at least one."""
-    for taken, text in enumerate(texts):
-        width -= cell_len(text) + 2
-        if width < 0:
-            return max(taken, 1)
-    return len(texts)
+def filled(texts: Sequence[str], width: int) -> list[list[str]]:
+    """The texts in lines so wide, with room for a comma and a space after each."""
+    lines: list[list[str]] = []
+    room = 0
+    for text in texts:
+        if cell_len(text) + 2 > room:
+            lines.append([])
+            room = width
+        lines[-1].append(text)
+        room -= cell_len(text) + 2
+    return lines
 
 
 def wrapped(text: str) -> list[str]:

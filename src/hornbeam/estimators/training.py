@@ -8,6 +8,7 @@ from typing import Any
 from hornbeam.estimators.base import TreeEstimator
 from hornbeam.estimators.progress import Progress
 from hornbeam.explain.holdout import HeldOut, Trial, held_out
+from hornbeam.explain.new_classes import knowing
 from hornbeam.growth.settings import Sample
 from hornbeam.kernels.compiler import announcing
 from hornbeam.tree.model import Model
@@ -56,7 +57,8 @@ class Training:
 
     def tested(self, X: Any, y: Any) -> HeldOut:
         """The model itself, to be judged on another table."""
-        return HeldOut([Trial(self.model, self.estimator._sample(X, y))])
+        model = knowing(self.model, y)
+        return HeldOut([Trial(model, self.estimator._with_model(model)._sample(X, y))])
 
 
 def train(estimator: TreeEstimator, X: Any, y: Any, progress: Progress | None = None) -> Training:
