@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hornbeam.atomic import PathLike
+from hornbeam.atomic import PathLike, replacing
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.growth.settings import UNLIMITED
+from hornbeam.language import checked_language
 from hornbeam.tree import routing
 
 if TYPE_CHECKING:
+    from hornbeam.explain.holdout import HeldOut
     from hornbeam.view.picture.output import Picture
 
 
@@ -74,6 +77,36 @@ class Viewing(FittedTree):
             raise HornbeamError(f"highlight has {columns.n_rows:,} rows. Pass one row.")
         leaves = routing.reach(self.tree_, columns)[1]
         return {node for leaf in leaves.tolist() for node in self.tree_.path(leaf)}
+
+    def report(
+        self,
+        X: Any,
+        y: Any,
+        path: PathLike,
+        *,
+        sample_weight: Any = None,
+        evaluation: "HeldOut | None" = None,
+        ignored: Mapping[str, str] | None = None,
+        title: str | None = None,
+        lang: str = "en",
+    ) -> None:
+        """Write one offline HTML page: the verdict, the tree, its rules, charts and notes.
+
+        Given the training table, the verdict comes from fitting again on parts of it. Given other
+        rows, it comes from this tree on those rows. `evaluation` is a held-out judgement that has
+        already been made, and `ignored` gives the reason for each column that was set aside.
+        """
+        from hornbeam.estimators.studies import gather
+        from hornbeam.view.report.page import page
+
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise HornbeamError(f'Cannot write a report to "{path}". End the name with .html.')
+        sample = self._sample(X, y, sample_weight)
+        if not sample.n_rows:
+            raise HornbeamError("The table has no rows to report on.")
+        with replacing(path) as draft:
+            evidence = gather(self, sample, evaluation, checked_language(lang))
+            draft.write_bytes(page(evidence, ignored or {}, title, lang).encode())
 
     def to_dot(self, lang: str = "en") -> str:
         """The whole tree as Graphviz text."""

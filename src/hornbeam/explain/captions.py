@@ -78,7 +78,7 @@ class Captions:
     def watched(self) -> tuple[int, float] | None:
         """Of two classes with costs: the one that is dearer to miss, and its break-even rate."""
         decided, rate = self.decision(0), float(self.break_evens[0])
-        if self.tree.n_classes != (2,) or not 0 < rate < 1:
+        if self.tree.max_n_classes != 2 or not 0 < rate < 1:
             return None
         return (decided, rate) if rate <= 0.5 else (1 - decided, 1 - rate)
 

@@ -1,6 +1,7 @@
-"""A Matplotlib figure that saves itself safely and shows in a notebook."""
+"""Matplotlib figures, and writing them safely."""
 
 import io
+import math
 import warnings
 from typing import Any
 
@@ -11,6 +12,11 @@ from matplotlib.text import Text
 from hornbeam import atomic
 from hornbeam.view import fonts, palette
 from hornbeam.view.formats import image_format
+
+SIZE = (5.4, 3.3)
+"""Of a chart, in inches."""
+SHARP, MOST_PIXELS, LONGEST_SIDE = 192, 40e6, 60_000
+"""Dots per inch in a PNG file, unless that would pass either limit."""
 
 _SAVING: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -25,30 +31,31 @@ _NO_DATE: dict[str, Any] = {
 
 
 class Chart(Figure):
-    """A figure that needs no pyplot."""
+    """A figure that needs no pyplot, and shows in a notebook."""
 
-    sharpness = 192.0
-    """Dots per inch in a PNG file."""
-
-    def __init__(self, figsize: Any = (5.4, 3.5), layout: Any = "constrained") -> None:
+    def __init__(self, figsize: Any = SIZE, layout: Any = "constrained") -> None:
         super().__init__(figsize, layout=layout, facecolor=palette.PAPER)
 
-    def save(self, path: atomic.PathLike) -> None:
-        """Write SVG, PNG or PDF, by the suffix."""
-        content = self.rendered(image_format(path))
-        with atomic.replacing(path) as draft:
-            draft.write_bytes(content)
-
-    def rendered(self, kind: str) -> bytes:
-        texts = self.findobj(Text)
-        if kind != "svg":
-            fonts.require_glyphs("".join(text.get_text() for text in texts))
-        file = io.BytesIO()
-        with mpl.rc_context(_SAVING), warnings.catch_warnings():
-            # An SVG file holds text, which the reader's fonts will draw.
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
-            self.savefig(file, format=kind, dpi=self.sharpness, metadata=_NO_DATE.get(kind))
-        return file.getvalue()
-
     def _repr_svg_(self) -> str:
-        return self.rendered("svg").decode()
+        return rendered(self, "svg").decode()
+
+
+def save(figure: Figure, path: atomic.PathLike) -> None:
+    """Write SVG, PNG or PDF, by the suffix."""
+    content = rendered(figure, image_format(path))
+    with atomic.replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def rendered(figure: Figure, kind: str) -> bytes:
+    """The bytes of a file, which are the same on every run."""
+    if kind != "svg":
+        fonts.require_glyphs("".join(text.get_text() for text in figure.findobj(Text)))
+    width, height = figure.get_size_inches()
+    dpi = min(SHARP, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
+    file = io.BytesIO()
+    with mpl.rc_context(_SAVING), warnings.catch_warnings():
+        # An SVG file holds text, which the reader's fonts will draw.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
+    return file.getvalue()

@@ -42,9 +42,8 @@ _WIDEST = 1.02
 _ALPHABETS = 0.78
 """Generous for Greek, Cyrillic and the other scripts whose font we cannot know."""
 
-# Where a line may break, from the best place to the worst: after an item of a list; after a
-# space, a joining mark or a Chinese character; anywhere.
-_BREAKS = (r"(?<=, )", r"(?<=[ _/\-\u3000-\ud7ff，：；）])(?![ 、，。：；？）])", "")
+# A line breaks after a space, a joining mark or a Chinese character; failing those, anywhere.
+_BREAKS = (r"(?<=[ _/\-\u3000-\ud7ff，：；）])(?![ 、，。：；？）])", "")
 
 
 @cache
@@ -93,3 +92,14 @@ def wrapped(text: str, room: float, size: float, bold: bool = False, most: int =
             lines[-1] = last + "…"
             break
     return [line.rstrip() for line in lines]
+
+
+def wrapped_list(text: str, room: float, size: float, bold: bool = False) -> list[str]:
+    """Items parted by commas, of which none is broken that fits on a line of its own."""
+    lines: list[str] = []
+    for item in re.split("(?<=,) ", text):
+        if lines and width(f"{lines[-1]} {item}", size, bold) <= room:
+            lines[-1] += f" {item}"
+        else:
+            lines += wrapped(item, room, size, bold, most=4)
+    return lines

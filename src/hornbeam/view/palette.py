@@ -19,7 +19,7 @@ _CLASSES = (
     *("#332288", "#999933", "#882255", "#44aa99", "#aa4499", "#117733", "#cc6677", "#ddcc77"),
     *("#77aadd", "#ee8866", "#bbcc33", "#ffaabb", "#777777"),
 )
-_LOW, _HIGH = "#bfdcef", "#004a80"
+_LOW, _HIGH = "#94c6e6", "#003c78"
 
 
 def class_colours(model: Model, output: int = 0) -> list[str]:

@@ -13,18 +13,14 @@ from hornbeam.view.figures import Chart
 from hornbeam.view.picture.shapes import Box, Drawing
 
 PIXELS_PER_INCH, POINTS_PER_INCH = 96, 72
-MOST_PIXELS, LONGEST_SIDE = 40e6, 60_000
 
 _ROUTE = [Path.MOVETO, Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4, Path.LINETO]
 _ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}
 
 
 def as_chart(drawing: Drawing) -> Chart:
-    """A figure that holds the drawing at its natural size, twice as sharp if memory allows."""
-    width, height = drawing.width, drawing.height
-    sharpness = min(2, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
-    chart = Chart((width / PIXELS_PER_INCH, height / PIXELS_PER_INCH), layout="none")
-    chart.sharpness = PIXELS_PER_INCH * sharpness
+    """A figure that holds the drawing at its natural size."""
+    chart = Chart((drawing.width / PIXELS_PER_INCH, drawing.height / PIXELS_PER_INCH), "none")
     paint(drawing, chart.add_axes((0, 0, 1, 1)))
     return chart
 

@@ -18,7 +18,7 @@ from hornbeam.view.picture.shapes import Box, Panel, Text, stacked_bar
 
 PADDING, BAR = 8.0, 6.0
 HEADING_SIZE, FACT_SIZE, ID_SIZE, ANSWER_SIZE = 13.0, 11.0, 10.0, 12.0
-LEAST_WIDTH, HEADING_ROOM, ANSWER_ROOM, HISTOGRAM_WIDTH = 64.0, 160.0, 128.0, 140.0
+LEAST_WIDTH, HEADING_ROOM, ANSWER_ROOM, HISTOGRAM_WIDTH = 64.0, 180.0, 140.0, 140.0
 THINNEST, THICKEST = 1.2, 26.0
 
 
@@ -152,7 +152,7 @@ class Cards:
         )
 
     def _answer(self, node: int, lit: bool) -> Panel:
-        lines = lettering.wrapped(self.captions.edge(node), ANSWER_ROOM, ANSWER_SIZE, lit)
+        lines = lettering.wrapped_list(self.captions.edge(node), ANSWER_ROOM, ANSWER_SIZE, lit)
         inner = max(lettering.width(line, ANSWER_SIZE, lit) for line in lines)
         dotted = self.captions.takes_blanks(node)
         pill = Panel(inner + 14 + 9 * dotted, 5 + 14 * len(lines))

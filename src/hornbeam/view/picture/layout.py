@@ -18,8 +18,9 @@ GAP = 12.0
 """Between neighbours on one level."""
 STUB = 9.0
 """Of edge, between an answer and its card."""
-BEND = (32.0, 0.2, 90.0)
-"""The lane of edges: its least length, its length per pixel of sideways travel, and its most."""
+BEND = (26.0, 0.16, 72.0)
+"""The lane of edges: its least length, its length per pixel of sideways travel, and its most.
+The width of its thickest edge is added."""
 
 
 class Stop(NamedTuple):
@@ -56,7 +57,7 @@ def arrange(shown: Branches, stops: dict[int, Stop], down: bool) -> Layout:
     answers = {node: turned(stop.answer.width, stop.answer.height) for node, stop in stops.items()}
     breadth = {node: max(cards[node][0], answers[node][0]) for node in shown}
     middle = _middles(shown, breadth)
-    lanes = _lanes(shown, middle, cards, answers)
+    lanes = _lanes(shown, stops, middle, cards, answers)
     layout = Layout(
         *turned(
             max(middle[node] + breadth[node] / 2 for node in shown),
@@ -116,7 +117,11 @@ def _middles(shown: Branches, breadth: dict[int, float]) -> dict[int, float]:
 
 
 def _lanes(
-    shown: Branches, middle: dict[int, float], cards: dict[int, Point], answers: dict[int, Point]
+    shown: Branches,
+    stops: dict[int, Stop],
+    middle: dict[int, float],
+    cards: dict[int, Point],
+    answers: dict[int, Point],
 ) -> dict[int, _Lanes]:
     lanes: dict[int, _Lanes] = {}
     level, start = [next(iter(shown))], 0.0
@@ -126,6 +131,7 @@ def _lanes(
         lanes.update(dict.fromkeys(level, _Lanes(start, first_card, end)))
         travel = [abs(middle[child] - middle[node]) for node in level for child in shown[node]]
         least, slope, most = BEND
-        start = end + min(max(least, slope * max(travel, default=0.0)), most)
         level = [child for node in level for child in shown[node]]
+        thickest = max((stops[node].thickness for node in level), default=0.0)
+        start = end + min(max(least, slope * max(travel, default=0.0)), most) + thickest
     return lanes

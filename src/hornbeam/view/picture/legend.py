@@ -19,8 +19,12 @@ LEAVES = Phrase(
     "A leaf counts how many of its rows are of the class that it decides.",
     "叶节点给出其样本中有多少属于所判定的类别。",
 )
+GAUGE = Phrase(
+    "A bar places a prediction between the lowest and the highest.",
+    "色条表示预测值在最低与最高之间的位置。",
+)
 COSTS = Phrase(
-    "Errors have unequal costs: a leaf decides {label} beyond the break-even rate, "
+    "Errors have unequal costs: a leaf decides “{label}” beyond the break-even rate, "
     "which is the tick on each bar.",
     "各类错误的代价不同：{label} 的比例超过盈亏平衡点（色条上的刻线）时，叶节点判为 {label}。",
 )
@@ -32,7 +36,7 @@ SMOOTHED = Phrase(
 )
 PART = Phrase("Leaves shown: {shown} of {n}.", "共 {n} 个叶节点，图中显示 {shown} 个。")
 UNDER = Phrase("Node {node}: {rule}", "节点 {node}：{rule}")
-HIGHLIGHTED = Phrase("The dark path is the chosen row's.", "深色路径为所选样本经过的路径。")
+HIGHLIGHTED = Phrase("The chosen row takes the dark path.", "深色路径为所选样本经过的路径。")
 
 
 def heading(cards: Cards, shown: Branches, title: str | None, room: float) -> Panel:
@@ -76,7 +80,7 @@ def _notes(cards: Cards, shown: Branches) -> list[str]:
     captions, tree, lang = cards.captions, cards.tree, cards.style.lang
     phrases = [WIDTHS, *[SPREAD] * tree.spreads_missing] if len(shown) > 1 else []
     if not cards.model.is_classifier:
-        return [phrase(lang) for phrase in phrases]
+        return [phrase(lang) for phrase in [*phrases, *[GAUGE] * (len(shown) > 1)]]
     leaves = [node for node in shown if tree.is_leaf[node] and tree.rows[node]]
     if any(captions.decision(node) != cards.model.decide(captions.shares(node)) for node in leaves):
         phrases.append(SMOOTHED)

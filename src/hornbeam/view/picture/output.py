@@ -27,9 +27,10 @@ class Picture:
         if image_format(path) == "svg":
             atomic.write_text(path, self.svg)
         else:
+            from hornbeam.view.figures import save
             from hornbeam.view.picture.canvas import as_chart
 
-            as_chart(self._drawing).save(path)
+            save(as_chart(self._drawing), path)
 
     def _repr_svg_(self) -> str:
         return self.svg

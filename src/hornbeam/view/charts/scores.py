@@ -1,0 +1,99 @@
+"""Predictions against the truth: the confusion matrix, ROC, and for numbers, bands."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from hornbeam.errors import HornbeamError
+from hornbeam.explain.evaluation import ClassScores, NumberScores, ratio
+from hornbeam.explain.literals import count, percent
+from hornbeam.language import Phrase
+from hornbeam.tree.model import Model
+from hornbeam.view import figures, palette
+from hornbeam.view.charts.frame import SIZE, add_legend, as_percent, finish, short
+
+MOST_CLASSES, MOST_CURVES, N_BANDS = 30, 7, 10
+
+TRUE_CLASS = Phrase("true class", "真实类别")
+DECISION = Phrase("decision", "判定类别")
+COMMONEST = Phrase(" (the {n} commonest classes)", "（最常见的 {n} 个类别）")
+FALSE_ALARMS = Phrase("false positive rate", "假正例率")
+CAUGHT = Phrase("true positive rate", "真正例率")
+PREDICTED = Phrase("predicted", "预测值")
+ACTUAL = Phrase("actual", "真实值")
+MEAN = Phrase("mean, and middle 80% of rows", "均值及中间 80% 的样本")
+PERFECT = Phrase("exact", "完全准确")
+
+
+def _commonest(scores: ClassScores, among: list[int], most: int) -> list[int]:
+    return sorted(sorted(among, key=lambda at: -scores.support[at])[:most])
+
+
+def confusion_size(model: Model) -> tuple[float, float]:
+    """In inches. Many classes need twice the room."""
+    width, height = figures.SIZE
+    return (2 * width, 2 * height) if model.tree.n_classes[0] > 10 else figures.SIZE
+
+
+def draw_confusion(ax: Axes, scores: ClassScores, lang: str) -> None:
+    """Cells are shaded by their share of the true class."""
+    kept = _commonest(scores, list(range(len(scores.classes))), MOST_CLASSES)
+    cells, n = scores.confusion[np.ix_(kept, kept)], len(kept)
+    shares = np.nan_to_num(ratio(cells, scores.support[kept, None]))
+    for true, decided in np.argwhere(cells).tolist():
+        share = float(shares[true, decided])
+        fill = palette.tint(
+            palette.ACCENT if true == decided else palette.CONTRAST, 0.1 + 0.9 * share
+        )
+        ax.bar(decided, 0.96, 0.96, true - 0.48, color=fill)
+        words = count(cells[true, decided]) + f"\n{percent(share)}" * (n <= 5)
+        ink = palette.PAPER if share > 0.68 else palette.INK
+        size = SIZE + 1 if n <= 5 else SIZE - 1 if n <= 12 else SIZE - 2.5
+        ax.text(decided, true, words, ha="center", va="center", color=ink, size=size)
+    names = [short(scores.classes[at], 110) for at in kept]
+    crowded = n * max(map(len, names)) > 44
+    ax.set_xticks(range(n), names, rotation=45 * crowded, rotation_mode="anchor")
+    for label in ax.get_xticklabels() if crowded else []:
+        label.set_horizontalalignment("right")
+    ax.set_yticks(range(n), names)
+    ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5))
+    part = COMMONEST(lang, n=n) * (n < len(scores.classes))
+    finish(ax, DECISION(lang) + part, TRUE_CLASS(lang), grid=None)
+
+
+def ranked_classes(scores: ClassScores) -> list[int]:
+    """The classes that have a ROC curve. Of two, the rarer one's says it all."""
+    present = np.flatnonzero((scores.support > 0) & (scores.support < scores.rows)).tolist()
+    if len(scores.classes) == 2:
+        return [at for at in present if at != scores.majority]
+    return list(present)
+
+
+def draw_roc(ax: Axes, scores: ClassScores, colours: list[str], lang: str) -> None:
+    """Each class against the rest."""
+    if not (present := ranked_classes(scores)):
+        raise HornbeamError("A ROC curve needs rows of two classes. These rows have one.")
+    kept = _commonest(scores, present, MOST_CURVES)
+    ax.plot([0, 1], [0, 1], color=palette.LINE, linestyle="--", linewidth=1)
+    lines = [ax.plot(*scores.roc(at), color=colours[at], linewidth=1.8)[0] for at in kept]
+    labels = [f"{short(scores.classes[at], 90)}: AUC {scores.auc(at):.3f}" for at in kept]
+    add_legend(ax, lines, labels, beside=len(kept) > 1)
+    ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+    as_percent(ax.xaxis)
+    as_percent(ax.yaxis)
+    part = COMMONEST(lang, n=len(kept)) * (len(kept) < len(present))
+    finish(ax, FALSE_ALARMS(lang) + part, CAUGHT(lang), grid="both")
+
+
+def draw_bands(ax: Axes, scores: NumberScores, lang: str) -> None:
+    """The actual numbers in bands of rows with like predictions, so that no single row shows."""
+    order = np.argsort(scores.predicted, kind="stable")
+    bands = np.array_split(order, min(N_BANDS, max(1, scores.rows // 5)))
+    predicted = [scores.predicted[rows].mean() for rows in bands]
+    low, high = np.transpose([np.quantile(scores.truth[rows], [0.1, 0.9]) for rows in bands])
+    ends = [min(predicted), max(predicted)]
+    (exact,) = ax.plot(ends, ends, color=palette.LINE, linestyle="--", linewidth=1)
+    ax.vlines(predicted, low, high, color=palette.tint(palette.ACCENT, 0.35), linewidth=4)
+    (means,) = ax.plot(predicted, [scores.truth[rows].mean() for rows in bands], "o", ms=5)
+    means.set_color(palette.ACCENT)
+    add_legend(ax, [means, exact], [MEAN(lang), PERFECT(lang)])
+    finish(ax, PREDICTED(lang), ACTUAL(lang), grid="both")

@@ -1,0 +1,77 @@
+"""What the page's script needs in order to fold the tree and show each node's arithmetic."""
+
+from typing import Any
+
+from hornbeam.explain.captions import rows_in_words
+from hornbeam.view import palette
+from hornbeam.view.picture import folding, layout, svg
+from hornbeam.view.picture.cards import Cards
+from hornbeam.view.picture.folding import Branches
+from hornbeam.view.picture.shapes import Panel
+from hornbeam.view.report.evidence import Evidence
+from hornbeam.view.report.split_tables import arithmetic
+from hornbeam.view.report.tables import shortened
+
+MOST_ENDS, MOST_DEPTH = 200, 30
+"""How much of a tree the page holds."""
+WINDOW, LEAST_SCALE = (1060, 820), 0.72
+"""The page opens with as much of the tree as is legible in this window."""
+
+
+def embedded(cards: Cards) -> Branches:
+    return folding.unfolded(cards.tree, 0, MOST_ENDS, MOST_DEPTH)
+
+
+def opening_view(cards: Cards, held: Branches) -> tuple[Branches, bool]:
+    """The nodes shown at first, and whether the tree grows down."""
+    for ends in (32, 24, 20, 16, 13, 10, 8, 6, 4):
+        wanted = folding.unfolded(cards.tree, 0, max(ends, len(held[0])), MOST_DEPTH)
+        shown = {node: held[node] if wanted[node] else [] for node in held if node in wanted}
+        stops = {node: cards.stop(node, len(shown[node])) for node in shown}
+        scale = {}
+        for down in (True, False):
+            arranged = layout.arrange(shown, stops, down)
+            scale[down] = min(WINDOW[0] / arranged.width, WINDOW[1] / arranged.height)
+        if max(scale.values()) >= LEAST_SCALE:
+            return shown, scale[True] >= LEAST_SCALE
+    return shown, False
+
+
+def script_data(
+    evidence: Evidence, cards: Cards, held: Branches, shown: Branches, down: bool
+) -> dict[str, Any]:
+    tree, lang = cards.tree, cards.style.lang
+    busiest = sorted(held, key=lambda node: -tree.rows[node])
+    sums = arithmetic(evidence.split_tables, busiest, tree.n_features, lang)
+    return {
+        "down": down,
+        "gap": layout.GAP,
+        "stub": layout.STUB,
+        "bend": layout.BEND,
+        "edge": palette.EDGE,
+        "nodes": {
+            node: _node(cards, node, children) | sums[node] | {"open": bool(shown.get(node))}
+            for node, children in held.items()
+        },
+    }
+
+
+def _node(cards: Cards, node: int, children: list[int]) -> dict[str, Any]:
+    stop, captions = cards.stop(node, len(children)), cards.captions
+    return {
+        "children": children,
+        "card": _panel(stop.card),
+        "folded": _panel(cards.card(node, 0)) if children else None,
+        "answer": _panel(stop.answer),
+        "thickness": stop.thickness,
+        "heading": f"#{node} {', '.join(captions.headings(node))}",
+        "rule": shortened(cards.rule(node)),
+        "facts": [
+            rows_in_words(cards.tree.rows[node], captions.lang),
+            *stop.card.tooltip.splitlines(),
+        ],
+    }
+
+
+def _panel(panel: Panel) -> dict[str, Any]:
+    return {"width": panel.width, "height": panel.height, "markup": svg.markup(panel)}
