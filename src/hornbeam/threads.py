@@ -4,10 +4,17 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeVar
+
+import numpy as np
+
+from hornbeam.arrays import Ints
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_LEAST_SHARE, _MOST_SHARE = 250_000, 6_000_000
 
 
 @cache
@@ -38,6 +45,17 @@ class Team:
     def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+
+    def shares(self, nanoseconds: Ints) -> list[slice]:
+        """Items that take about so long each, as runs that are worth a thread, yet not long."""
+        ends = np.cumsum(nanoseconds)
+        if not len(ends):
+            return []
+        even = min(int(ends[-1]) // _LEAST_SHARE, 3 * self.size) if self.size > 1 else 1
+        count = max(even, int(ends[-1]) // _MOST_SHARE, 1)
+        middles = ends - nanoseconds / 2
+        cuts = np.searchsorted(middles, np.arange(1, count) * (ends[-1] / count)).tolist()
+        return [slice(*pair) for pair in pairwise(sorted({0, *cuts, len(ends)}))]
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`work` on every item, with results in order. After an error no new item is begun."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hornbeam import threads
 from hornbeam.growth import crew, large_table
 from hornbeam.growth import grow as growing
 from hornbeam.growth.candidates import examine
@@ -21,7 +22,8 @@ def grow_counting(monkeypatch):
     def grow(sample, settings, least_rows, **options):
         with monkeypatch.context() as patch:
             patch.setattr(growing, "_LARGE_TABLE", 0)
-            patch.setattr(large_table, "counting_pays", lambda _, n_rows, *__: n_rows >= least_rows)
+            patch.setattr(large_table, "suits", lambda *_: True)
+            patch.setattr(large_table, "counting_pays", lambda *about: about[3] >= least_rows)
             tree = growing.grow(sample, settings, **options)
         assert "codes" in sample.prepared
         return tree
@@ -71,6 +73,7 @@ def test_a_fold_with_a_forced_root_is_the_same_in_both_phases(grow_counting):
 )
 def test_threads_do_not_change_a_bit(options, monkeypatch, grow_counting):
     monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(threads, "_LEAST_SHARE", 100)
     monkeypatch.setattr(crew, "_SHORT_STEP", 500)
     monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
     for seed in range(6):

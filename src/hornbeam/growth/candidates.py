@@ -7,6 +7,7 @@ import numpy as np
 from hornbeam.arrays import Floats, Ints
 from hornbeam.growth.assembly import Piece
 from hornbeam.growth.grow import plan_for
+from hornbeam.growth.plan import new_root
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
 from hornbeam.growth.splits import Split
 from hornbeam.growth.workspace import Workspace
@@ -69,7 +70,7 @@ def examine(
     plan.rules["every_feature"] = True
     if settings.algorithm == "c45":  # The whole table decides which columns are many-valued.
         plan.features["averaged"] = plan_for(sample, settings, None)[0].features["averaged"]
-    root = plan.root()
+    root = new_root()
     root["depth"] = depth
     workspace = Workspace.of_rows(plan, sample, rows, root, Piece(), Team(1))
     if shares is not None:

@@ -2,34 +2,47 @@
 
 import math
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hornbeam.arrays import Array, Floats
+from hornbeam.arrays import Bools, Floats, Ints
 from hornbeam.growth.assembly import Piece
 from hornbeam.growth.coding import Buckets
-from hornbeam.growth.large_node import LargeNode
-from hornbeam.growth.plan import Plan, new_level_table
+from hornbeam.growth.large_search import LargeSearch
+from hornbeam.growth.plan import Plan, new_level_table, new_root
 from hornbeam.growth.splits import Split
-from hornbeam.kernels.records import ABSOLUTE_ERROR, GINI, NODE, NONE, SQUARED_ERROR
+from hornbeam.growth.workspace import longer
+from hornbeam.kernels import survey
+from hornbeam.kernels.counting import LOSS, PLAIN_LOSS, Top
+from hornbeam.kernels.records import ABSOLUTE_ERROR, NONE, OPEN
 from hornbeam.kernels.routing import LevelTable
-from hornbeam.kernels.survey import start_children
-from hornbeam.kernels.verdicts import default_branch
 from hornbeam.threads import Team
-from hornbeam.tree.structure import offsets
+
+_BYTES_PER_BATCH = 1 << 24
+_NOT_COUNTED = np.empty((0, 0, 0))
 
 
 class Source(Protocol):
     """Whatever holds the rows: a `Shard`, or many of them."""
 
     buckets: Buckets
-    features: Array
 
-    def describe(self, node: LargeNode) -> None: ...
-    def count(self, nodes: list[LargeNode]) -> Floats: ...
-    def settle(self, surveyed: list[tuple[LargeNode, Array]]) -> None: ...
-    def sprout(self, nodes: list[LargeNode]) -> None: ...
+    def total(self, top: Top, nodes: Ints) -> None: ...
+    def divide(self, top: Top, parents: Ints) -> None: ...
+    def count(self, top: Top, nodes: Ints, out: Floats) -> None: ...
+    def settle(self, search: LargeSearch) -> None: ...
+
+
+class Ready(NamedTuple):
+    """Nodes that have a split to carry out, and their places among some counts, if those help."""
+
+    nodes: Ints
+    places: Ints
+    counts: Floats
+
+    def part(self, chosen: slice) -> "Ready":
+        return Ready(self.nodes[chosen], self.places[chosen], self.counts)
 
 
 def counts_can_decide(plan: Plan) -> bool:
@@ -40,92 +53,108 @@ def counts_can_decide(plan: Plan) -> bool:
     return plain and not special and plan.criterion != ABSOLUTE_ERROR
 
 
-def counting_pays(plan: Plan, n_rows: int, depth: int, n_buckets: int) -> bool:
-    """Whether a node costs less counted than sorted. The constants are measured nanoseconds."""
-    levels = min(plan.settings.max_depth - depth, math.log2(plan.settings.max_leaves) / 2, 16)
-    saved_per_cell = 0.5 + 16 / max(levels, 1)
-    per_count = 8 if plan.criterion in (GINI, SQUARED_ERROR) else 16
-    overhead = 300_000 + n_buckets * (plan.width(0) + 4) * per_count
-    return n_rows * plan.n_features * saved_per_cell > overhead
-
-
 class Crown:
     """Large nodes, in the order in which they were made."""
 
     def __init__(
-        self, plan: Plan, source: Source, team: Team, is_large: Callable[[LargeNode], bool]
+        self, plan: Plan, source: Source, team: Team, are_large: Callable[[Ints, Ints], Bools]
     ) -> None:
-        self.plan, self.source, self.team, self.is_large = plan, source, team, is_large
-        self.piece = Piece()
-        self.nodes = [LargeNode(plan, 0, plan.root())]
-        self.small: list[LargeNode] = []
+        """`are_large` says, from their rows and depths, which nodes to count rather than sort."""
+        self.plan, self.source, self.team, self.are_large = plan, source, team, are_large
+        self.width = plan.width(0) if plan.n_classes else LOSS + 1
+        totals, summaries = (
+            np.zeros((1, max(self.width, PLAIN_LOSS + 1))),
+            np.zeros((1, plan.summary_width)),
+        )
+        self.top = Top(new_root(), totals, summaries, new_level_table(plan.level_room))
+        self.n_nodes, self.n_listed, self.piece = 1, 0, Piece()
+        self.measure, self.rows = plan.new_measure(0), plan.new_rows(0)
+        self.batch_size = math.ceil(_BYTES_PER_BATCH / (16 * len(source.buckets.only) * self.width))
+        """The most parents to divide at once."""
+        self.small: list[int] = []
         """Open nodes that are to be grown from sorted lists."""
 
-    def start(self, first: Split | None) -> list[LargeNode]:
-        """Describe and search the root. Gives it, if it has a split."""
-        root = self.nodes[0]
+    def start(self, first: Split | None) -> Ready:
+        """Describe and search the root."""
+        root = np.zeros(1, np.int64)
         if first:
-            root.levels = new_level_table(len(first.level_code))
-            first.impose(root.record, root.levels)
-        self.source.describe(root)
-        if root.is_open and not first:
-            self._search([(root, self.source.count([root])[0])])
-        return [root] if root.is_open else []
+            first.impose(self.top.nodes, self.top.levels)
+            self.n_listed = len(first.level_code)
+        self.source.total(self.top, root)
+        survey.describe(self.measure, self.rows, self.top, root[:0], 0, 1)
+        if first:
+            return Ready(root, root, _NOT_COUNTED)
+        return self._search(
+            root[self.top.nodes["stop"] == OPEN], root[:0], np.empty((0, 2), np.int64)
+        )
 
-    def divide(self, parents: list[LargeNode], search: bool = True) -> list[LargeNode]:
+    def divide(self, parents: Ready, search: bool = True) -> Ready:
         """Carry out these nodes' splits. Gives the large children that have splits of their own."""
-        for parent in parents:
-            records, first = np.zeros(2, NODE), len(self.nodes)
-            start_children(parent.node, records)
-            parent.children = [LargeNode(self.plan, first + b, records[b : b + 1]) for b in (0, 1)]
-            parent.node["first_child"], parent.node["n_branches"] = first, 2
-            self.nodes += parent.children
-        self.source.sprout(parents)
-        for parent in parents:
-            left, right = (child.node["n_rows"] for child in parent.children)
-            if parent.node["missing_branch"] == NONE:
-                parent.node["missing_branch"] = default_branch(left, right)
-        if not search:
-            return []
-        opened = [child for parent in parents for child in parent.children if child.is_open]
-        large = {child for child in opened if self.is_large(child)}
-        self.small += [child for child in opened if child not in large]
-        counted = self._count_children(parents, large)
-        self._search(counted)
-        return [node for node, _ in counted if node.is_open]
+        first, self.n_nodes = self.n_nodes, self.n_nodes + 2 * len(parents.nodes)
+        self.top = top = Top(
+            *(longer(array, self.n_nodes) for array in self.top[:3]), self.top.levels
+        )
+        survey.start_children(top.nodes, parents.nodes, first)
+        self.source.divide(top, parents.nodes)
+        survey.describe(self.measure, self.rows, top, parents.nodes, first, self.n_nodes)
+        children, records = np.arange(first, self.n_nodes), top.nodes[first : self.n_nodes]
+        opened = (records["stop"] == OPEN) & search
+        large = opened & self.are_large(records["n_rows"], records["depth"])
+        self.small += children[opened & ~large].tolist()
+        # Where sums are exact, the larger child's counts are its parent's less its sibling's.
+        larger = np.arange(0, len(children), 2) + records["n_rows"].reshape(-1, 2).argmax(axis=1)
+        derived = larger[large[larger] & (len(parents.counts) > 0)]
+        wanted = large.copy()
+        large[derived], large[derived ^ 1] = False, True
+        direct = np.flatnonzero(large)
+        origins = np.column_stack(
+            [parents.places[derived // 2], np.searchsorted(direct, derived ^ 1)]
+        )
+        order = np.argsort(wanted[direct], kind="stable")
+        origins[:, 1] = np.argsort(order)[origins[:, 1]]
+        unwanted = len(direct) - np.count_nonzero(wanted[direct])
+        return self._search(
+            children[direct[order]], children[derived], origins, parents.counts, unwanted
+        )
 
-    def _count_children(
-        self, parents: list[LargeNode], wanted: set[LargeNode]
-    ) -> list[tuple[LargeNode, Floats]]:
-        """Where sums are exact, the larger child's counts are its parent's less its sibling's."""
-        direct, derived = [], []
-        for parent in parents:
-            smaller, larger = sorted(parent.children, key=lambda child: child.node["n_rows"])
-            if larger in wanted and parent.counts is not None:
-                direct.append(smaller)
-                derived.append((larger, parent.counts, smaller))
-            else:
-                direct += [child for child in parent.children if child in wanted]
-            parent.counts = None
-        counts = dict(zip(direct, self.source.count(direct) if direct else (), strict=True))
-        for larger, whole, smaller in derived:
-            counts[larger] = whole - counts[smaller]
-        return [(node, own) for node, own in counts.items() if node in wanted]
+    def _search(
+        self,
+        direct: Ints,
+        derived: Ints,
+        origins: Ints,
+        wholes: Floats = _NOT_COUNTED,
+        skip: int = 0,
+    ) -> Ready:
+        """Search nodes that are counted, but for the first `skip`, and those derived from them."""
+        nodes, buckets = np.concatenate([direct[skip:], derived]), self.source.buckets
+        if not len(nodes):
+            return Ready(nodes, nodes, _NOT_COUNTED)
+        counts = np.empty((skip + len(nodes), len(buckets.only), self.width))
+        self.source.count(self.top, direct, counts[: len(direct)])
+        search = LargeSearch(self.plan, buckets, self.top, nodes, counts[skip:])
+        flat = [array.reshape(len(array), counts[0].size) for array in (counts, wholes)]
+        origins = np.concatenate([np.full((len(direct), 2), NONE), origins])
 
-    def _search(self, counted: list[tuple[LargeNode, Floats]]) -> None:
-        buckets, features = self.source.buckets, self.source.features
-        live = self.team.map(lambda pair: pair[0].survey(pair[1], buckets, features), counted)
-        self.source.settle([(node, own) for (node, _), own in zip(counted, live, strict=True)])
-        for node, _ in counted:
-            node.decide()
+        def mark(part: slice) -> None:
+            places = np.arange(part.start, part.stop)
+            survey.subtract(*flat, origins, places + skip)
+            search.mark(places)
+
+        self.team.map(mark, self.team.shares(np.full(len(nodes), 5 * counts[0].size)))
+        self.source.settle(search)
+        need = self.n_listed + len(nodes) * max(self.plan.n_levels)
+        levels = LevelTable(*(longer(array, need) for array in self.top.levels))
+        self.top, columns = self.top._replace(levels=levels), np.arange(self.plan.n_features)
+        self.n_listed = survey.decide(
+            self.measure, self.rows, self.top, search.survey, columns, self.n_listed
+        )
+        places = np.flatnonzero(self.top.nodes["stop"][nodes] == OPEN)
+        # Subtracting inexact counts could cancel a light child away.
+        return Ready(
+            nodes[places], places + skip, counts if self.plan.rules["exact_sums"] else _NOT_COUNTED
+        )
 
     def finish(self) -> Piece:
-        nodes = np.concatenate([node.record.view(np.uint8) for node in self.nodes]).view(NODE)
-        nodes["level_start"] = offsets(np.array([len(node.levels.code) for node in self.nodes]))[
-            :-1
-        ]
-        levels = LevelTable(
-            *map(np.concatenate, zip(*(node.levels for node in self.nodes), strict=True))
-        )
-        self.piece.fill(nodes, np.array([node.summary for node in self.nodes]), levels)
+        nodes, _, summaries, levels = self.top
+        self.piece.fill(nodes[: self.n_nodes], summaries[: self.n_nodes], levels)
         return self.piece

@@ -8,7 +8,7 @@ from hornbeam.arrays import Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.assembly import Piece, assemble
 from hornbeam.growth.crew import finish_all
-from hornbeam.growth.plan import Plan, Weighting
+from hornbeam.growth.plan import Plan, Weighting, new_root
 from hornbeam.growth.settings import Sample, Settings
 from hornbeam.growth.splits import Split
 from hornbeam.growth.workspace import Workspace
@@ -56,7 +56,7 @@ def _grow_sorted(
     team: Team,
     finished: Callable[[float], None],
 ) -> Piece:
-    workspace = Workspace.of_rows(plan, sample, rows, plan.root(), Piece(), team)
+    workspace = Workspace.of_rows(plan, sample, rows, new_root(), Piece(), team)
     if first:
         first.impose(workspace.grown.nodes[:1], workspace.grown.levels)
         workspace.state["n_listed"] = len(first.level_code)

@@ -1,14 +1,16 @@
 """Grows a tree on a large table in memory: counts for large nodes, sorted lists for the rest."""
 
+import math
+from functools import partial
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
-from hornbeam.arrays import Ints
+from hornbeam.arrays import Array, Ints
 from hornbeam.growth.assembly import Piece
-from hornbeam.growth.coding import Buckets, Codes
-from hornbeam.growth.crown import Crown, counting_pays, counts_can_decide
-from hornbeam.growth.large_node import LargeNode
+from hornbeam.growth.coding import Buckets
+from hornbeam.growth.crown import Crown, counts_can_decide
 from hornbeam.growth.order import Finished, grow_best_first, grow_everywhere
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
@@ -16,7 +18,27 @@ from hornbeam.growth.shard import Shard
 from hornbeam.growth.splits import Split
 from hornbeam.growth.workspace import Workspace
 from hornbeam.kernels.buckets import N_BUCKETS
+from hornbeam.kernels.records import GINI, SQUARED_ERROR
 from hornbeam.threads import Team
+
+_MOST_SORTED_CELLS = 1 << 21
+
+
+def counting_pays(plan: Plan, n_buckets: int, density: float, n_rows: Any, depth: Any) -> Any:
+    """Whether nodes cost less counted than sorted. The constants are measured nanoseconds."""
+    settings, cells = plan.settings, n_rows * plan.n_features
+    levels = np.clip(settings.max_depth - depth, 1, max(math.log2(settings.max_leaves) / 2, 1))
+    plain = plan.criterion in (GINI, SQUARED_ERROR)
+    per_cell = (3.0 if plain else 5.0) + (plan.max_classes > 2) * (1.5 if plain else 6.0)
+    # Sorting and setting up are paid once, and so are shared by the levels that remain.
+    to_sort = cells * density * per_cell + (cells * 18 + 200_000) / levels**1.5
+    to_count = cells * (1.5 if plan.rules["exact_sums"] else 3.0)
+    to_count += n_buckets * (plan.width(0) + 2) * (5 if plain else 14) + 250_000 * plan.best_first
+    # On a branch that sheds few rows at a time, each level pays for steering it from Python.
+    to_count += 40_000 * (levels > 8)
+    return (to_count < to_sort) | (cells > _MOST_SORTED_CELLS) & (
+        n_rows * plan.n_features > 4 * n_buckets * plan.width(0)
+    )
 
 
 def suits(plan: Plan, sample: Sample) -> bool:
@@ -24,15 +46,17 @@ def suits(plan: Plan, sample: Sample) -> bool:
     n_buckets = sum(n_levels + 1 if n_levels else N_BUCKETS for n_levels in plan.n_levels)
     possible = counts_can_decide(plan) and not sample.columns.is_sparse
     worth_coding = "codes" in sample.prepared or 4 * plan.n_rows > sample.n_rows
-    return possible and worth_coding and counting_pays(plan, plan.n_rows, 0, n_buckets)
+    return (
+        possible and worth_coding and bool(counting_pays(plan, n_buckets, 1.0, plan.n_rows // 4, 1))
+    )
 
 
-def _coded(plan: Plan, sample: Sample, team: Team) -> tuple[Buckets, Codes]:
+def _coded(plan: Plan, sample: Sample, team: Team) -> tuple[Buckets, Array]:
     with sample.prepared.setdefault("coding", Lock()):
         if "codes" not in sample.prepared:
             buckets = Buckets.fitted(sample.columns, plan.n_levels, team)
-            sample.prepared["codes"] = buckets, Codes.of(sample.columns, buckets, team)
-    coded: tuple[Buckets, Codes] = sample.prepared["codes"]
+            sample.prepared["codes"] = buckets, buckets.encode(sample.columns, team)
+    coded: tuple[Buckets, Array] = sample.prepared["codes"]
     return coded
 
 
@@ -41,21 +65,16 @@ def grow_large(
 ) -> Piece:
     buckets, codes = _coded(plan, sample, team)
     shard = Shard(plan, sample, rows, buckets, codes, team)
+    crown = Crown(
+        plan, shard, team, partial(counting_pays, plan, len(buckets.only), buckets.density)
+    )
 
-    def is_large(node: LargeNode) -> bool:
-        return counting_pays(
-            plan, int(node.node["n_rows"]), int(node.node["depth"]), len(buckets.only)
-        )
+    def sort(node: int) -> Workspace:
+        record, piece = crown.top.nodes[node : node + 1], crown.piece.under(node)
+        return Workspace.of_rows(plan, sample, shard.rows_of(node), record, piece, Team(1))
 
-    def sort(node: LargeNode) -> Workspace:
-        piece = crown.piece.under(node.index)
-        return Workspace.of_rows(
-            plan, sample, shard.rows_of(node.index), node.record, piece, Team(1)
-        )
-
-    crown = Crown(plan, shard, team, is_large)
-    ready = crown.start(first)
+    root = crown.start(first)
     if first:
-        crown.nodes[0].node["saw_missing"] = not np.all(codes.column(first.feature)[rows])
-    (grow_best_first if plan.best_first else grow_everywhere)(crown, ready, sort, finished)
+        crown.top.nodes["saw_missing"] = np.isnan(sample.columns.column(first.feature)[rows]).any()
+    (grow_best_first if plan.best_first else grow_everywhere)(crown, root, sort, finished)
     return crown.finish()

@@ -8,42 +8,51 @@ from functools import partial
 import numpy as np
 
 from hornbeam.growth.crew import STEP, finish_all
-from hornbeam.growth.crown import Crown
-from hornbeam.growth.large_node import LargeNode
+from hornbeam.growth.crown import Crown, Ready
 from hornbeam.growth.workspace import Workspace
+from hornbeam.kernels.records import OPEN
+from hornbeam.threads import slices
 
-Sorter = Callable[[LargeNode], Workspace]
+Sorter = Callable[[int], Workspace]
 Finished = Callable[[float], None]
 
 
-def grow_everywhere(crown: Crown, ready: list[LargeNode], sort: Sorter, finished: Finished) -> None:
-    """Grow the crown level by level, then its small nodes on all threads."""
-    while ready:
-        parents, ready = ready, crown.divide(ready)
-        children = (child for parent in parents for child in parent.children)
-        finished(sum(child.node["n_rows"] for child in children if not child.is_open))
-    by_size = sorted(crown.small, key=lambda node: node.node["n_rows"])
+def grow_crown(crown: Crown, root: Ready, finished: Finished) -> None:
+    """Divide large nodes, a level at a time where their counts fit in memory."""
+    pending = [root] if len(root.nodes) else []
+    while pending:
+        first = crown.n_nodes
+        ready = crown.divide(pending.pop())
+        pending += map(ready.part, slices(len(ready.nodes), crown.batch_size))
+        children = crown.top.nodes[first : crown.n_nodes]
+        finished(children["n_rows"][children["stop"] != OPEN].sum())
+
+
+def grow_everywhere(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
+    """Grow the crown, then its small nodes on all threads."""
+    grow_crown(crown, root, finished)
+    by_size = sorted(crown.small, key=crown.top.nodes["n_rows"].__getitem__)
     finish_all([partial(sort, node) for node in by_size], crown.team, finished)
 
 
-def grow_best_first(crown: Crown, ready: list[LargeNode], sort: Sorter, finished: Finished) -> None:
+def grow_best_first(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
     """Spend the allowance of leaves on the best split anywhere: in the crown or in a workspace."""
     most = crown.plan.settings.max_leaves - 1
     leaves_left, arrival = most, itertools.count()
-    heap: list[tuple[float, int, int, LargeNode | Workspace]] = []
+    heap: list[tuple[float, int, int, Ready | Workspace]] = []
 
-    def enqueue(item: LargeNode | Workspace) -> None:
-        node = item.node if isinstance(item, LargeNode) else item.next_node
+    def enqueue(item: Ready | Workspace) -> None:
+        node = crown.top.nodes[item.nodes[0]] if isinstance(item, Ready) else item.next_node
         if node is not None:
             heapq.heappush(heap, (-node["priority"], -int(node["path"]), next(arrival), item))
 
-    def examined(node: LargeNode) -> Workspace:
+    def examined(node: int) -> Workspace:
         workspace = sort(node)
         workspace.step(1)
         return workspace
 
-    for node in ready:
-        enqueue(node)
+    if len(root.nodes):
+        enqueue(root)
     while heap:
         item, before = heapq.heappop(heap)[-1], leaves_left
         if isinstance(item, Workspace):
@@ -56,7 +65,8 @@ def grow_best_first(crown: Crown, ready: list[LargeNode], sort: Sorter, finished
             enqueue(item)
         elif leaves_left:
             leaves_left -= 1
-            for child in crown.divide([item], search=leaves_left > 0):
+            ready = crown.divide(item, search=leaves_left > 0)
+            for child in map(ready.part, slices(len(ready.nodes), 1)):
                 enqueue(child)
             for workspace in crown.team.map(examined, crown.small):
                 enqueue(workspace)

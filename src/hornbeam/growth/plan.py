@@ -12,7 +12,7 @@ from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.settings import UNLIMITED, Settings
 from hornbeam.kernels import records
 from hornbeam.kernels.impurity import Classes, Numbers
-from hornbeam.kernels.records import FEATURE, NODE, NONE, RULES, SEARCH, SLOTS, Record
+from hornbeam.kernels.records import FEATURE, NODE, NONE, RULES, SEARCH, SLOTS, Record, record_maker
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.subsets import PARTIAL_ROWS, Groups
 from hornbeam.kernels.targets import N_SUMS, Rows
@@ -82,6 +82,7 @@ class Plan:
             for feature in features
         ]
         self.n_features = len(features)
+        self.level_room = sum(n_levels + 1 for n_levels in self.n_levels if n_levels)
         self.features = self._feature_records()
         self._rules = np.array([self._rule_values()], RULES)
 
@@ -120,10 +121,6 @@ class Plan:
             features["averaged"] = ~many_valued | many_valued.all()
         return features
 
-    def root(self) -> Array:
-        """A one-item array of nodes, holding an unexamined root."""
-        return _ROOT.copy()
-
     def width(self, n_rows: int) -> int:
         """The length of a statistics vector at a node of this size."""
         per_output = n_rows if self.criterion == records.ABSOLUTE_ERROR else self.max_classes
@@ -151,13 +148,12 @@ class Plan:
 
     def new_groups(self, n_rows: int) -> Groups:
         most, width = min(max(self.n_levels), n_rows), self.width(n_rows)
-        listed = sum(self.n_levels) + self.n_features
         return Groups(
             np.empty((most + 1, width)),
             np.empty(most + 2),
             np.empty(most + 1, np.int64),
             np.empty((PARTIAL_ROWS if most else 0, width)),
-            new_level_table(listed if most else 0),
+            new_level_table(self.level_room),
         )
 
     def weights_of(self, weights: Floats | None, rows: Ints | slice, count: int) -> Floats:
@@ -170,5 +166,4 @@ def new_level_table(length: int) -> LevelTable:
     return LevelTable(np.zeros(length, np.int32), np.zeros(length, np.int32))
 
 
-_ROOT = np.zeros(1, NODE)
-_ROOT["low"], _ROOT["high"], _ROOT["first_child"] = -np.inf, np.inf, NONE
+new_root = record_maker(NODE, low=-np.inf, high=np.inf, first_child=NONE)

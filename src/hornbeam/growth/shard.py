@@ -3,131 +3,96 @@
 import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
-from hornbeam.growth.coding import Buckets, Codes
-from hornbeam.growth.large_node import LargeNode, Opened, in_groups
+from hornbeam.growth.coding import Buckets
+from hornbeam.growth.large_search import LargeSearch
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
+from hornbeam.growth.workspace import longer
 from hornbeam.kernels import counting
 from hornbeam.kernels.buckets import N_BUCKETS
-from hornbeam.kernels.counting import LOSS, PLAIN_LOSS, Batch, Spans
-from hornbeam.kernels.records import SLOTS, WEIGHT
-from hornbeam.threads import Team, slices
+from hornbeam.kernels.counting import Batch, Held, Top
+from hornbeam.threads import Team
+from hornbeam.tree.structure import offsets
 
-_CELLS_TO_SETTLE = 1 << 15
+_NANOSECONDS_PER_OPENED_CELL = 30
 
 
 class Shard:
     """Rows grouped by node, and the passes over them that a `Crown` asks for."""
 
     def __init__(
-        self, plan: Plan, sample: Sample, rows: Ints, buckets: Buckets, codes: Codes, team: Team
+        self, plan: Plan, sample: Sample, rows: Ints, buckets: Buckets, codes: Array, team: Team
     ) -> None:
-        self.plan, self.sample, self.buckets, self.codes, self.team = (
-            plan,
-            sample,
-            buckets,
-            codes,
-            team,
-        )
-        self.cells, self.features = sample.columns.cells, buckets.describe(plan.features)
-        self.measure = plan.new_measure(0)
-        self.width = plan.width(0) if plan.n_classes else LOSS + 1
+        self.plan, self.buckets, self.team, self.columns = plan, buckets, team, sample.columns
+        self.features, self.measure = buckets.describe(plan.features), plan.new_measure(0)
         chosen = slice(None) if len(rows) == sample.n_rows else rows
         weights = plan.weights_of(sample.weights, chosen, 0)
-        self.batch = Batch(rows.astype(np.uint32), np.array(sample.targets[0, chosen]), weights)
-        self.spare = Batch(*map(np.empty_like, self.batch))
-        self.spans = {0: slice(0, len(rows))}
-        """By node index."""
+        batch = Batch(rows.astype(np.uint32), np.array(sample.targets[0, chosen]), weights)
+        self.held = Held(self.columns.cells, codes, batch, np.array([[0, len(rows)]], np.int64))
+        self.spare = Batch(*map(np.empty_like, batch))
 
-    def rows_of(self, index: int) -> Ints:
-        return self.batch.rows[self.spans[index]]
+    def rows_of(self, node: int) -> Ints:
+        return self.held.batch.rows[slice(*self.held.spans[node])]
 
-    def _part(self, batch: Batch, node: LargeNode) -> Batch:
-        span = self.spans[node.index]
-        return Batch(batch.rows[span], batch.targets[span], batch.weights[span])
+    def _sizes(self, nodes: Ints) -> Ints:
+        return self.held.spans[nodes, 1] - self.held.spans[nodes, 0]
 
-    def totals(self, node: LargeNode, centre: float) -> Floats:
-        span, lanes = self.spans[node.index], np.zeros((8, max(self.width, PLAIN_LOSS + 1)))
-        counting.total(self.measure, self.batch, span.start, span.stop, centre, lanes)
-        totals: Floats = lanes.sum(axis=0)
-        return totals
+    def total(self, top: Top, nodes: Ints) -> None:
+        """Fill these nodes' totals."""
+        counting.total(self.measure, self.held, top, nodes, np.empty((8, self.plan.max_classes)))
 
-    def describe(self, node: LargeNode) -> None:
-        centre = 0.0
-        if not self.plan.n_classes:
-            centre = float(self.batch.targets[self.spans[node.index].start])
-            totals = self.totals(node, centre)
-            centre += totals[SLOTS] / totals[WEIGHT]
-        node.describe(self.totals(node, centre), centre)
+    def divide(self, top: Top, parents: Ints) -> None:
+        """Pass these nodes' rows to their children, and fill the children's totals."""
+        self.held = self.held._replace(spans=longer(self.held.spans, len(top.nodes)))
+        tops, most_buckets = self.buckets.coding.tops, self.features["n_buckets"].max()
 
-    def count(self, nodes: list[LargeNode]) -> Floats:
-        """(nodes, buckets, statistics)."""
-        out = np.zeros((len(nodes), len(self.buckets.only), self.width))
-        starts = np.array([self.spans[node.index].start for node in nodes], np.int64)
-        stops = np.array([self.spans[node.index].stop for node in nodes], np.int64)
-        spans = Spans(starts, stops, np.array([node.centre for node in nodes], np.float64))
+        def divide(part: slice) -> None:
+            branches = np.empty(most_buckets, np.int64)
+            counting.divide(
+                self.held, top, self.features, tops, parents[part], self.spare, branches
+            )
+            self.total(top, (top.nodes["first_child"][parents[part], None] + [0, 1]).ravel())
 
-        def count(task: tuple[slice, Array, int]) -> None:
-            part, codes, n_buckets = task
-            whole = np.empty(n_buckets * self.plan.max_classes, np.uint32)
-            counting.count(self.measure, codes, self.features[part], self.batch, spans, out, whole)
+        self.team.map(divide, self.team.shares(4 * self._sizes(parents)))
 
-        n_features, n_rows = self.plan.n_features, int((stops - starts).sum())
-        per_task = max((1 << 19) // (n_rows + 1000 * len(nodes) + 1), 1)
-        if per_task < 2 * n_features:
-            per_task = min(per_task, -(-n_features // self.team.size))
-        tasks = [
-            (part, self.codes.narrow[part], N_BUCKETS) for part in slices(n_features, per_task)
-        ]
-        for j, codes in self.codes.wide.items():
-            tasks.append((slice(j, j + 1), codes[None], self.plan.n_levels[j] + 1))
-        self.team.map(count, tasks)
+    def count(self, top: Top, nodes: Ints, out: Floats) -> None:
+        """Fill `out[i, bucket]` with the statistics of node `nodes[i]`."""
+        plan, n_buckets = self.plan, self.features["n_buckets"]
+        in_integers = (n_buckets <= N_BUCKETS) & (plan.weighting.uniform and bool(plan.n_classes))
+        narrow, others = self.features.compress(in_integers), self.features.compress(~in_integers)
+        work = int(self._sizes(nodes).sum()) + len(nodes) * out[0].size // plan.n_features
+
+        def count_fours(part: slice) -> None:
+            whole = np.zeros((plan.max_classes, 4 * N_BUCKETS), np.uint32)
+            counting.count_labels(
+                self.held, narrow[4 * part.start : 4 * part.stop], nodes, out, whole
+            )
+
+        def count(part: slice) -> None:
+            counting.count(self.measure, self.held, top, others[part], nodes, out)
+
+        self.team.map(count_fours, self.team.shares(np.full(-(-len(narrow) // 4), 4 * work)))
+        self.team.map(count, self.team.shares(np.full(len(others), 2 * work)))
+
+    def collect(self, nodes: Ints, live: Array, lists: Array, most: Ints) -> Batch:
+        """The opened cells of these lists, which have at most so many each. Sets their spans."""
+        starts = offsets(most)
+        lists["start"], lists["stop"] = starts[:-1], starts[1:]
+        targets = np.empty(starts[-1], self.held.batch.targets.dtype)
+        out = Batch(np.empty(starts[-1]), targets, np.empty(starts[-1]))
+        counting.collect(self.held, nodes, live, lists, np.empty(counting.BLOCK, np.uint32), out)
         return out
 
-    def collect(self, node: LargeNode, features: Array) -> Opened:
-        """The cells of these features' opened buckets. Their spans must be this shard's own."""
-        n_cells, batch = int(features["stop"][-1]), self._part(self.batch, node)
-        values = np.empty(n_cells)
-        out = Batch(
-            np.empty(n_cells + 1, np.uint32),
-            np.empty(n_cells, batch.targets.dtype),
-            np.empty(n_cells),
-        )
-        counting.collect(self.cells, self.codes.narrow, features, node.live, batch, values, out)
-        return Opened(values, out.targets, out.weights)
+    def settle(self, search: LargeSearch) -> None:
+        """Find the best cut of every live feature."""
+        (lists, n_opened), survey = search.live_lists(), search.survey
+        passed = self._sizes(survey.nodes[lists["owner"]]) * (n_opened > 0)
 
-    def settle(self, surveyed: list[tuple[LargeNode, Array]]) -> None:
-        """Settle each node's live features."""
-        tasks = [
-            (node, group)
-            for node, features in surveyed
-            for group in in_groups(features, int(node.node["n_rows"]), _CELLS_TO_SETTLE)
-        ]
-        tasks.sort(key=lambda task: -task[1]["stop"][-1])
+        def settle(part: slice) -> None:
+            search.settle(
+                lists[part], self.collect(survey.nodes, survey.live, lists[part], n_opened[part])
+            )
+
         self.team.map(
-            lambda task: task[0].settle(self.buckets, task[1], self.collect(*task)), tasks
+            settle, self.team.shares(passed + _NANOSECONDS_PER_OPENED_CELL * n_opened + 3000)
         )
-
-    def divide(self, node: LargeNode) -> None:
-        """Pass a node's rows to its children."""
-        feature, span = int(node.node["feature"]), self.spans[node.index]
-        branches = np.empty(self.features[feature]["n_buckets"], np.int32)
-        counting.branches_of_buckets(node.node, node.levels, self.buckets.tops[feature], branches)
-        batch, spare = self._part(self.batch, node), self._part(self.spare, node)
-        codes = self.codes.column(feature)
-        middle = span.start + counting.divide(self.cells, codes, branches, node.node, batch, spare)
-        left, right = node.children
-        self.spans[left.index], self.spans[right.index] = (
-            slice(span.start, middle),
-            slice(middle, span.stop),
-        )
-
-    def sprout(self, nodes: list[LargeNode]) -> None:
-        """Divide these nodes, and describe their children."""
-
-        def sprout(node: LargeNode) -> None:
-            self.divide(node)
-            for child in node.children:
-                self.describe(child)
-
-        self.team.map(sprout, sorted(nodes, key=lambda node: -node.node["n_rows"]))

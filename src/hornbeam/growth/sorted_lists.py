@@ -21,14 +21,11 @@ _BY_POSITION = np.empty(0, np.int64)
 
 def sort_cells(features: Array, values: Floats, entries: Array, rows: Ints = _BY_POSITION) -> None:
     """Fill these features' spans of `entries` with their sorted lists. See `unpack` for `rows`."""
-    pack(features, values, entries)
-    starts, stops = features["start"].tolist(), features["stop"].tolist()
-    longest = max(stop - start for start, stop in zip(starts, stops, strict=True))
-    if longest * len(starts) == stops[-1] - starts[0]:
-        entries[starts[0] : stops[-1]].reshape(len(starts), longest).sort()
-    else:
-        for start, stop in zip(starts, stops, strict=True):
-            entries[start:stop].sort()
+    starts, stops = features["start"], features["stop"]
+    longest, span = int((stops - starts).max()), entries[starts[0] : stops[-1]]
+    even = longest * len(features) == len(span)
+    pack(features, values, entries, 0 if even else len(features).bit_length() + 1)
+    (span.reshape(len(features), longest) if even else span).sort()
     unpack(features, values, entries, rows, np.empty(longest))
 
 
@@ -93,6 +90,6 @@ def _sparse_lists(
     values, owner = np.concatenate(cells, dtype=float), np.concatenate(owners, dtype=np.int64)
     team.map(
         lambda part: sort_cells(features[part], values, entries[0], owner),
-        slices(plan.n_features, 256),
+        slices(plan.n_features, 31),
     )
     return values, entries

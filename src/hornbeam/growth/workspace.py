@@ -12,24 +12,22 @@ from hornbeam.growth.sorted_lists import sorted_lists
 from hornbeam.kernels.examination import Binary
 from hornbeam.kernels.frontier import Grown, advance
 from hornbeam.kernels.lists import Lists
-from hornbeam.kernels.records import MEMBER, NODE, SPLIT, STATE, Record
+from hornbeam.kernels.records import MEMBER, NODE, SPLIT, STATE, Record, record_maker
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
 
-_START = np.zeros(1, STATE)
-_START["n_nodes"], _START["n_waiting"] = 1, 1
-_START["leaves_left"], _START["rival_priority"] = UNLIMITED, -np.inf
+_START = record_maker(STATE, n_nodes=1, n_waiting=1, leaves_left=UNLIMITED, rival_priority=-np.inf)
 
 
-def _longer(array: Array, need: int, axis: int = 0) -> Array:
+def longer(array: Array, need: int, axis: int = 0) -> Array:
     """The array itself if it is long enough; else a copy with room to spare."""
     if need <= array.shape[axis]:
         return array
     shape = list(array.shape)
     shape[axis] = 2 * need
-    longer = np.zeros(shape, array.dtype)
-    longer[tuple(map(slice, array.shape))] = array
-    return longer
+    copy = np.zeros(shape, array.dtype)
+    copy[tuple(map(slice, array.shape))] = array
+    return copy
 
 
 class Workspace:
@@ -50,18 +48,23 @@ class Workspace:
             np.empty(n_features, np.int64),
             np.empty((n_features, 2), np.int64),
         )
-        room = min(2 * n_rows, 1024)
-        self.state = _START.copy()[0]
+        room = min(
+            2 * n_rows,
+            2 << min(plan.settings.max_depth, 20),
+            max(2**20 // plan.summary_width, 4),
+            1 << 15,
+        )
+        self.state = _START()[0]
         self.state["row_top"], self.state["entry_top"] = n_rows, lists.entries.shape[1]
         self.grown = Grown(
             self.state,
-            np.zeros(room, NODE),
-            np.zeros((room, plan.summary_width)),
+            np.empty(room, NODE),
+            (np.zeros if plan.multiway else np.empty)((room, plan.summary_width)),
             new_level_table(4 * len(self.groups.chosen.code)),
-            np.zeros(room, np.int64),
+            np.empty(room, np.int64),
             np.empty(n_rows, np.int64),
         )
-        self.grown.nodes[:1] = root
+        self.grown.nodes[:1], self.grown.waiting[0] = root, 0
         node = self.root
         node["n_rows"], node["n_entries"] = n_rows, n_entries
         node["priority"] = np.inf
@@ -97,14 +100,14 @@ class Workspace:
     def _make_room(self) -> None:
         state, grown, lists = self.state, self.grown, self.lists
         self.grown = grown._replace(
-            nodes=_longer(grown.nodes, state["need_nodes"]),
-            summaries=_longer(grown.summaries, state["need_nodes"]),
-            waiting=_longer(grown.waiting, state["need_nodes"]),
-            levels=LevelTable(*(_longer(array, state["need_listed"]) for array in grown.levels)),
+            nodes=longer(grown.nodes, state["need_nodes"]),
+            summaries=longer(grown.summaries, state["need_nodes"]),
+            waiting=longer(grown.waiting, state["need_nodes"]),
+            levels=LevelTable(*(longer(array, state["need_listed"]) for array in grown.levels)),
         )
         self.lists = lists._replace(
-            members=_longer(lists.members, state["need_rows"], axis=1),
-            entries=_longer(lists.entries, state["need_entries"], axis=1),
+            members=longer(lists.members, state["need_rows"], axis=1),
+            entries=longer(lists.entries, state["need_entries"], axis=1),
         )
 
     def give_away(self, least_entries: int) -> "Workspace | None":

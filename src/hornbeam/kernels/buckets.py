@@ -1,13 +1,26 @@
 """Codes each cell as one of 256 ordered buckets. Bucket 0 holds the blanks."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import Cells, cell
+from hornbeam.kernels.cells import Cells, cell, count_below
 from hornbeam.kernels.compiler import helper, kernel
-from hornbeam.kernels.sorting import sort_key
 
 N_BUCKETS = 256
+N_SLOTS = 4096
+
+
+class Coding(NamedTuple):
+    """A row per feature. A category with more levels than a byte holds is read from its cells."""
+
+    tops: Array
+    """Bucket b holds `tops[b - 1] < x <= tops[b]`."""
+    scales: Array
+    """The centre and spread that map values to slots."""
+    guesses: Array
+    """Per slot, its likeliest bucket."""
 
 
 @helper
@@ -35,53 +48,69 @@ def _choose_tops(sample: Array, tops: Array) -> int:
 
 
 @kernel
-def choose_buckets(samples: Array, n_levels: Array, tops: Array, n_buckets: Array) -> None:
-    """Bucket b holds `tops[b - 1] < x <= tops[b]`. `tops` comes filled with infinity."""
+def choose_buckets(samples: Array, n_levels: Array, coding: Coding, n_buckets: Array) -> None:
+    """Fill in the coding from each feature's sorted sample. `tops` comes filled with infinity."""
     for j in range(len(samples)):
-        sample = samples[j]
-        tops[j, 0] = -np.inf
+        sample, tops = samples[j], coding.tops[j]
+        tops[0] = -np.inf
         while len(sample) and np.isnan(sample[len(sample) - 1]):
             sample = sample[: len(sample) - 1]
         if n_levels[j]:
             n_buckets[j] = n_levels[j] + 1
-            for code in range(min(n_levels[j], N_BUCKETS - 1)):
-                tops[j, code + 1] = code
+            for code in range(n_levels[j] - 1 if n_levels[j] < N_BUCKETS else 0):
+                tops[code + 1] = code
         else:
-            n_buckets[j] = _choose_tops(sample, tops[j])
-
-
-@kernel
-def lay_out_search(tops: Array, searches: Array) -> None:
-    """Each feature's tops as a binary search tree of keys, with node k's children at 2k, 2k + 1."""
-    for j in range(len(tops)):
-        for depth in range(8):
-            for i in range(1 << depth):
-                searches[j, (1 << depth) + i] = sort_key(tops[j, (2 * i + 1 << 7 - depth) - 1])
+            n_buckets[j] = _choose_tops(sample, tops)
+        _fill_guesses(sample, tops, coding.scales[j], coding.guesses[j])
 
 
 @helper
-def _descend(search: Array, at: int, key: int) -> int:
-    return 2 * at + (search[np.uint64(at)] < key)  # type: ignore[no-any-return]
+def _slot(value: float, centre: float, spread: float) -> int:
+    """A rising map of values onto 1 to N_SLOTS - 1, about even for most columns. A blank gives 0."""
+    offset = value - centre
+    place = offset / (abs(offset) + spread) * (N_SLOTS / 2 - 1) + N_SLOTS / 2
+    return np.uint32(np.int32(place if place > 0 else 0.0))  # type: ignore[return-value]
+
+
+@helper
+def _fill_guesses(sample: Array, tops: Array, scale: Array, guesses: Array) -> None:
+    centre, spread = sample[len(sample) // 2] if len(sample) else 0.0, np.inf
+    for share in (0.25, 0.1, 0.01, 0.0):  # The nearest pair of quantiles that tells a spread.
+        if len(sample) and spread == np.inf:
+            for at in (int(share * len(sample)), int((1 - share) * (len(sample) - 1))):
+                spread = min(spread, abs(sample[at] - centre) or np.inf)
+    scale[0], scale[1] = centre, spread if spread < np.inf else 1.0
+    guesses[0], filled = 0, 1
+    for b in range(1, N_BUCKETS):
+        last = N_SLOTS - 1 if tops[b] == np.inf else _slot(tops[b], scale[0], scale[1])
+        if np.nextafter(tops[b - 1], np.inf) == tops[b]:
+            guesses[last] = b
+        while filled <= last:
+            guesses[filled], filled = b, filled + 1
 
 
 @kernel
-def encode(cells: Cells, searches: Array, start: int, stop: int, keys: Array, codes: Array) -> None:
-    """Code these rows. `keys` is room for a block of them, a multiple of four."""
-    blank = sort_key(np.nan)
-    for first in range(start, stop, len(keys)):
-        count = min(len(keys), stop - first)
-        for j in range(len(searches)):
-            search, out = searches[j], codes[j, first:]
-            for i in range(count):
-                key = sort_key(cell(cells, j, first + i))
-                keys[i] = -blank if key == blank else key
-            # Four searches at once hide each other's waits for memory.
-            for i in range(count + 3 >> 2):
-                four = keys[4 * i : 4 * i + 4]
-                a = b = c = d = 1
-                for _ in range(8):
-                    a, b = _descend(search, a, four[0]), _descend(search, b, four[1])
-                    c, d = _descend(search, c, four[2]), _descend(search, d, four[3])
-                four[0], four[1], four[2], four[3] = a, b, c, d
-            for i in range(count):
-                out[i] = keys[i] & 255
+def encode(cells: Cells, coding: Coding, start: int, stop: int, codes: Array) -> None:
+    """Code these rows: guess each bucket from a table, check it, and search only if it is wrong."""
+    # Blocks of rows stay in the cache from one feature to the next.
+    for first in range(start, stop, 512):
+        for j in range(len(codes)):
+            tops, guesses, out = (
+                coding.tops[j],
+                coding.guesses[j],
+                codes[j, first : min(first + 512, stop)],
+            )
+            centre, spread = coding.scales[j, 0], coding.scales[j, 1]
+            for i in range(len(out)):
+                value = cell(cells, j, first + i)
+                code = guesses[_slot(value, centre, spread)]
+                out[i] = code
+                if value > tops[code] or value <= tops[np.uint8(code - 1)]:
+                    out[i] = _search(tops, value, code)
+
+
+@helper
+def _search(tops: Array, value: float, guess: int) -> int:
+    if guess < N_BUCKETS - 1 and tops[guess] < value <= tops[guess + 1]:
+        return guess + 1
+    return count_below(tops, value)

@@ -32,15 +32,33 @@ class _HelperLibrary(JITCodeLibrary):
                 function.linkage = "available_externally"
 
 
-class _HelperCompiler(Compiler):
+class _KernelLibrary(JITCodeLibrary):
+    """Makes a kernel's helpers private to it, so that LLVM drops the arguments they do not use."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._optimize_final_module()
+
+
+class _Pipeline(Compiler):
     def define_pipelines(self) -> Any:
-        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), "helper")
+        state = self.state
+        library = _HelperLibrary if state.flags.no_cpython_wrapper else _KernelLibrary
+        state.library = library(state.targetctx.codegen(), "hornbeam")
+        state.library.enable_object_caching()
         return super().define_pipelines()
 
 
 # Without the runtime, kernels cannot allocate, and so count no references in their loops.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _Pipeline,
+}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True}
 
 # Numba checks only a kernel's own file, so an edit to a helper would leave its callers stale.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))

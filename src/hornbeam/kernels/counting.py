@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hornbeam.arrays import Array
+from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.cells import Cells, cell
 from hornbeam.kernels.compiler import generic, helper, kernel, variant
-from hornbeam.kernels.impurity import Numbers
+from hornbeam.kernels.impurity import Numbers, clear
 from hornbeam.kernels.records import ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable, branch_of
 from hornbeam.kernels.targets import loss_about
@@ -18,14 +19,33 @@ LOSS, PLAIN_LOSS = SLOTS + 1, SLOTS + 2
 
 CLOSED, OPENED, ONE_VALUE = range(3)
 _UNSURE = 2
+BLOCK = 1024
+
+
+class Top(NamedTuple):
+    """The large nodes of a tree. For a numeric target, a node's summary is its centre."""
+
+    nodes: Array
+    totals: Array
+    summaries: Array
+    levels: LevelTable
 
 
 class Batch(NamedTuple):
-    """Rows with their targets, grouped by node. No weights means that all are 1."""
+    """Rows with their targets. No weights means that all are 1."""
 
     rows: Array
     targets: Array
     weights: Array
+
+
+class Held(NamedTuple):
+    """A shard's table. Node i's rows are `spans[i, 0]:spans[i, 1]` of the batch."""
+
+    cells: Cells
+    codes: Array
+    batch: Batch
+    spans: Array
 
 
 @helper
@@ -33,129 +53,175 @@ def _part(batch: Batch, start: int, stop: int) -> Batch:
     return Batch(batch.rows[start:stop], batch.targets[start:stop], batch.weights[start:stop])
 
 
+@helper
+def _rows_at(held: Held, index: int) -> Batch:
+    return _part(held.batch, held.spans[index, 0], held.spans[index, 1])
+
+
+@helper
+def _weight(batch: Batch, i: int) -> float:
+    return batch.weights[i] if len(batch.weights) else 1.0
+
+
+@helper
+def _bucket(cells: Cells, codes: Array, feature: Record, row: int) -> int:
+    if feature.n_buckets <= N_BUCKETS:
+        return np.uint32(codes[row])  # type: ignore[return-value]
+    level = cell(cells, feature.column, row)
+    return np.uint32(0 if np.isnan(level) else level + 1)  # type: ignore[return-value]
+
+
 @generic
-def _count_column(
-    measure: Any, codes: Array, batch: Batch, centre: float, counts: Array, whole: Array
+def _add_row(
+    measure: Any, counts: Array, bucket: int, target: Any, weight: float, centre: float
 ) -> None:
-    n_classes, rows, labels = counts.shape[1] - SLOTS, batch.rows, batch.targets
-    if len(batch.weights):
-        for i in range(len(rows)):
-            counts[codes[rows[i]], ROWS] += 1
-            counts[codes[rows[i]], SLOTS + np.uint32(labels[i])] += batch.weights[i]
-    else:  # Integers, because adding to the same one twice running does not stall.
-        for i in range(len(counts) * n_classes):
-            whole[i] = 0
-        for i in range(len(rows)):
-            whole[np.uint64(codes[rows[i]] * n_classes + labels[i])] += 1
-        for b in range(len(counts)):
-            for k in range(n_classes):
-                counts[b, SLOTS + k] = whole[b * n_classes + k]
-                counts[b, ROWS] += whole[b * n_classes + k]
-    for b in range(len(counts)):
-        for k in range(n_classes):
-            counts[b, WEIGHT] += counts[b, SLOTS + k]
+    counts[bucket, SLOTS + np.uint32(target)] += weight
 
 
-@variant(_count_column, Numbers)
-def _count_numbers(
-    measure: Any, codes: Array, batch: Batch, centre: float, counts: Array, whole: Array
+@variant(_add_row, Numbers)
+def _add_number(
+    measure: Any, counts: Array, bucket: int, target: Any, weight: float, centre: float
 ) -> None:
-    for i in range(len(batch.rows)):
-        code, excess = codes[batch.rows[i]], batch.targets[i] - centre
-        weight = batch.weights[i] if len(batch.weights) else 1.0
-        counts[code, ROWS] += 1
-        counts[code, WEIGHT] += weight
-        counts[code, SLOTS] += weight * excess
-        counts[code, LOSS] += weight * excess * excess
-
-
-class Spans(NamedTuple):
-    """Nodes to count: their parts of a batch, and their centres."""
-
-    start: Array
-    stop: Array
-    centre: Array
+    counts[bucket, SLOTS] += weight * (target - centre)
+    counts[bucket, LOSS] += weight * (target - centre) * (target - centre)
 
 
 @kernel
-def count(
-    measure: Any,
-    codes: Array,
-    features: Array,
-    batch: Batch,
-    spans: Spans,
-    out: Array,
-    whole: Array,
-) -> None:
-    """Add each node's rows to its zeroed `out[node, bucket]`, for features that `whole` can hold."""
+def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out: Array) -> None:
+    """Fill `out[i, bucket]` with the statistics of node `nodes[i]`, for these features."""
     # Column by column, so that one column's codes stay in the cache for all the nodes.
-    for j in range(len(features)):
-        first, n_buckets = features[j].bucket_start, features[j].n_buckets
-        if n_buckets * measure.rules.max_classes <= len(whole):
-            for i in range(len(spans.start)):
-                part = _part(batch, spans.start[i], spans.stop[i])
-                counts = out[i, first : first + n_buckets]
-                _count_column(measure, codes[j], part, spans.centre[i], counts, whole)
+    for feature in features:
+        codes = held.codes[feature.column]
+        for i in range(len(nodes)):
+            part, centre = _rows_at(held, nodes[i]), top.summaries[nodes[i], 0]
+            counts = out[i, feature.bucket_start : feature.bucket_start + feature.n_buckets]
+            for b in range(len(counts)):
+                clear(counts[b], counts.shape[1])
+            for at in range(len(part.rows)):
+                bucket, weight = (
+                    _bucket(held.cells, codes, feature, part.rows[at]),
+                    _weight(part, at),
+                )
+                counts[bucket, ROWS] += 1
+                counts[bucket, WEIGHT] += weight
+                _add_row(measure, counts, bucket, part.targets[at], weight, centre)
+
+
+@kernel
+def count_labels(held: Held, features: Array, nodes: Array, out: Array, whole: Array) -> None:
+    """`count` for unweighted classes and coded features: in integers, four columns to a pass."""
+    last, n_classes = len(features) - 1, len(whole)
+    for j in range(0, len(features), 4):
+        a, b = held.codes[features[j].column], held.codes[features[min(j + 1, last)].column]
+        c, d = (
+            held.codes[features[min(j + 2, last)].column],
+            held.codes[features[min(j + 3, last)].column],
+        )
+        for i in range(len(nodes)):
+            part = _rows_at(held, nodes[i])
+            for at in range(len(part.rows)):
+                row, own = part.rows[at], whole[np.uint32(part.targets[at])]
+                own[a[row]] += 1
+                own[N_BUCKETS + b[row]] += 1
+                own[2 * N_BUCKETS + c[row]] += 1
+                own[3 * N_BUCKETS + d[row]] += 1
+            for lane in range(4):
+                feature = features[min(j + lane, last)]
+                counts = out[i, feature.bucket_start : feature.bucket_start + feature.n_buckets]
+                for bucket in range(len(counts)):
+                    place, n_rows = np.uint32(lane * N_BUCKETS + bucket), 0
+                    for k in range(n_classes):
+                        counts[bucket, SLOTS + k] = whole[k, place]
+                        n_rows, whole[k, place] = n_rows + whole[k, place], 0
+                    counts[bucket, ROWS] = counts[bucket, WEIGHT] = n_rows
 
 
 @generic
-def _total(measure: Any, batch: Batch, centre: float, totals: Array) -> None:
-    labels, weighted = batch.targets, len(batch.weights) > 0
-    for i in range(len(labels)):
-        totals[i & 7, SLOTS + np.uint32(labels[i])] += batch.weights[i] if weighted else 1.0
+def _total(measure: Any, batch: Batch, totals: Array, summary: Array, lanes: Array) -> None:
     for lane in range(8):
-        for k in range(SLOTS, totals.shape[1]):
-            totals[lane, WEIGHT] += totals[lane, k]
+        clear(lanes[lane], len(summary))
+    for i in range(len(batch.targets)):  # Eight sums in turn, so that none waits for the last add.
+        lanes[i & 7, np.uint32(batch.targets[i])] += _weight(batch, i)
+    for lane in range(8):
+        for k in range(len(summary)):
+            totals[SLOTS + k] += lanes[lane, k]
+            totals[WEIGHT] += lanes[lane, k]
 
 
 @variant(_total, Numbers)
-def _total_numbers(measure: Any, batch: Batch, centre: float, totals: Array) -> None:
-    whole = amount = loss = plain_loss = 0.0
-    for i in range(len(batch.targets)):
-        weight, excess = batch.weights[i] if len(batch.weights) else 1.0, batch.targets[i] - centre
-        whole, amount = whole + weight, amount + weight * excess
-        own = loss_about(measure.rules, excess, centre)
-        loss, plain_loss = loss + weight * own, plain_loss + own
-    totals[0, WEIGHT], totals[0, SLOTS], totals[0, LOSS] = whole, amount, loss
-    totals[0, PLAIN_LOSS] = plain_loss
+def _total_numbers(measure: Any, batch: Batch, totals: Array, summary: Array, lanes: Array) -> None:
+    numbers, whole, amount = batch.targets, 0.0, 0.0
+    for i in range(len(numbers)):
+        whole, amount = (
+            whole + _weight(batch, i),
+            amount + _weight(batch, i) * (numbers[i] - numbers[0]),
+        )
+    centre = numbers[0] + amount / whole if len(numbers) else 0.0
+    amount = loss = plain_loss = 0.0
+    for i in range(len(numbers)):
+        own = loss_about(measure.rules, numbers[i] - centre, centre)
+        amount += _weight(batch, i) * (numbers[i] - centre)
+        loss, plain_loss = loss + _weight(batch, i) * own, plain_loss + own
+    totals[WEIGHT], totals[SLOTS], totals[LOSS], totals[PLAIN_LOSS] = (
+        whole,
+        amount,
+        loss,
+        plain_loss,
+    )
+    summary[0] = centre
 
 
 @kernel
-def total(measure: Any, batch: Batch, start: int, stop: int, centre: float, lanes: Array) -> None:
-    """A node's statistics, as the sum of eight zeroed vectors that are added to in turn."""
-    _total(measure, _part(batch, start, stop), centre, lanes)
-    lanes[0, ROWS] = stop - start
+def total(measure: Any, held: Held, top: Top, nodes: Array, lanes: Array) -> None:
+    """Fill these nodes' totals; for a numeric target, about their means."""
+    for index in nodes:
+        part, totals = _rows_at(held, index), top.totals[index]
+        clear(totals, len(totals))
+        _total(measure, part, totals, top.summaries[index], lanes)
+        totals[ROWS] = len(part.rows)
+
+
+@helper
+def _collect_block(
+    held: Held, feature: Record, live: Array, block: Batch, found: Array, out: Batch
+) -> int:
+    """Copy a block's opened cells to `out`, whose `rows` take their values. Gives their number."""
+    codes, states, n_found = held.codes[feature.column], live[feature.bucket_start :], 0
+    for i in range(len(block.rows)):
+        found[np.uint64(n_found)] = i
+        n_found += states[codes[block.rows[i]]] == OPENED
+    for i in range(n_found):
+        out.rows[i] = cell(held.cells, feature.column, block.rows[found[i]])
+        out.targets[i], out.weights[i] = block.targets[found[i]], _weight(block, found[i])
+    return n_found
 
 
 @kernel
-def collect(
-    cells: Cells,
-    codes: Array,
-    features: Array,
-    live: Array,
-    batch: Batch,
-    values: Array,
-    out: Batch,
-) -> None:
-    """Copy the cells of opened buckets to the features' spans. `out.rows` has one item to spare."""
-    for j in range(len(features)):
-        feature = features[j]
-        if feature.start == feature.stop:
-            continue
-        column, states = codes[feature.column], live[feature.bucket_start :]
-        found, n_found = out.rows[feature.start :], 0
-        for i in range(len(batch.rows)):
-            found[np.uint64(n_found)] = i
-            n_found += states[column[batch.rows[i]]] == OPENED
-        part, cells_out = _part(out, feature.start, feature.stop), values[feature.start :]
-        for i in range(n_found):
-            cells_out[i] = cell(cells, feature.column, batch.rows[found[i]])
-            part.targets[i] = batch.targets[found[i]]
-            part.weights[i] = batch.weights[found[i]] if len(batch.weights) else 1.0
+def collect(held: Held, nodes: Array, live: Array, lists: Array, found: Array, out: Batch) -> None:
+    """Copy each list's opened cells from its `start` on, and set its `stop`. See `_collect_block`.
+
+    A list is a feature at node `nodes[owner]`. `found` is room for a BLOCK of positions.
+    """
+    first = 0
+    while first < len(lists):
+        owner, stop = lists[first].owner, first + 1
+        while stop < len(lists) and lists[stop].owner == owner:
+            stop += 1
+        part = _rows_at(held, nodes[owner])
+        for j in range(first, stop):
+            lists[j].complete, lists[j].stop = lists[j].stop == lists[j].start, lists[j].start
+        # A block's rows stay in the cache from one feature to the next.
+        for start in range(0, len(part.rows), BLOCK):
+            block = _part(part, start, start + BLOCK)
+            for feature in lists[first:stop]:
+                if not feature.complete:
+                    rest = _part(out, feature.stop, len(out.rows))
+                    feature.stop += _collect_block(held, feature, live[owner], block, found, rest)
+        first = stop
 
 
-@kernel
-def branches_of_buckets(node: Record, levels: LevelTable, tops: Array, out: Array) -> None:
+@helper
+def _branches_of_buckets(node: Record, levels: LevelTable, tops: Array, out: Array) -> None:
     """The branch that all of a bucket's cells take, where they agree."""
     missing = max(node.missing_branch, 0)
     out[0] = missing
@@ -169,26 +235,40 @@ def branches_of_buckets(node: Record, levels: LevelTable, tops: Array, out: Arra
 
 @kernel
 def divide(
-    cells: Cells, codes: Array, branches: Array, node: Record, batch: Batch, spare: Batch
-) -> int:
-    """Move the first branch's rows to the front, keeping order. Gives their number."""
-    no_levels, weighted = LevelTable(branches[:0], branches[:0]), len(batch.weights) > 0
-    n_left = n_right = 0
-    for i in range(len(batch.rows)):
-        row, target = batch.rows[i], batch.targets[i]
-        branch = np.int64(branches[codes[row]])
-        if branch == _UNSURE:
-            branch = branch_of(cell(cells, node.feature, row), node, no_levels, 0)  # type: ignore[assignment]
-        # Written to both sides, and kept by one, so that there is no jump to mispredict.
-        left, right = np.uint64(n_left), np.uint64(n_right)
-        batch.rows[left] = spare.rows[right] = row
-        batch.targets[left] = spare.targets[right] = target
-        if weighted:
-            batch.weights[left] = spare.weights[right] = batch.weights[i]
-        n_left, n_right = n_left + 1 - branch, n_right + branch  # type: ignore[assignment]
-    rest = _part(batch, n_left, len(batch.rows))
-    for i in range(n_right):
-        rest.rows[i], rest.targets[i] = spare.rows[i], spare.targets[i]
-    for i in range(len(rest.weights)):
-        rest.weights[i] = spare.weights[i]
-    return n_left
+    held: Held,
+    top: Top,
+    features: Array,
+    tops: Array,
+    parents: Array,
+    spare: Batch,
+    branches: Array,
+) -> None:
+    """Part each parent's span between its two children, keeping the rows in order."""
+    for index in parents:
+        node, (start, stop) = top.nodes[index], held.spans[index]
+        feature, batch, others = (
+            features[node.feature],
+            _rows_at(held, index),
+            _part(spare, start, stop),
+        )
+        _branches_of_buckets(node, top.levels, tops[node.feature], branches[: feature.n_buckets])
+        codes, n_left, n_right = held.codes[node.feature], 0, 0
+        for i in range(len(batch.rows)):
+            row, target = batch.rows[i], batch.targets[i]
+            branch = branches[_bucket(held.cells, codes, feature, row)]
+            if branch == _UNSURE:
+                branch = branch_of(cell(held.cells, node.feature, row), node, top.levels, 0)
+            # Written to both sides, and kept by one, so that there is no jump to mispredict.
+            left, right = np.uint64(n_left), np.uint64(n_right)
+            batch.rows[left] = others.rows[right] = row
+            batch.targets[left] = others.targets[right] = target
+            if len(batch.weights):
+                batch.weights[left] = others.weights[right] = batch.weights[i]
+            n_left, n_right = n_left + 1 - branch, n_right + branch
+        rest = _part(batch, n_left, len(batch.rows))
+        for i in range(len(rest.rows)):
+            rest.rows[i], rest.targets[i] = others.rows[i], others.targets[i]
+        for i in range(len(rest.weights)):
+            rest.weights[i] = others.weights[i]
+        held.spans[node.first_child, 0], held.spans[node.first_child + 1, 1] = start, stop
+        held.spans[node.first_child, 1] = held.spans[node.first_child + 1, 0] = start + n_left

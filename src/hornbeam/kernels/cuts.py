@@ -14,7 +14,7 @@ from hornbeam.kernels.impurity import (
     term,
     value_of,
 )
-from hornbeam.kernels.records import ENTROPY, LOW_HALF, POISSON, ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.records import ENTROPY, GINI, LOW_HALF, POISSON, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.targets import LEFT, LEFT_TERMS, RIGHT, RIGHT_TERMS, TOTAL, TRIAL, Rows
 from hornbeam.kernels.verdicts import offer
@@ -35,8 +35,15 @@ def offer_side(
 
 
 @helper
+def can_cut_after(entries: Array, i: int, beyond: float) -> bool:
+    if i + 1 < len(entries):
+        return (entries[i] ^ entries[i + 1]) >> 32 != 0  # type: ignore[no-any-return]
+    return not np.isnan(beyond)
+
+
+@helper
 def gap_after(entries: Array, values: Array, i: int, beyond: float) -> tuple[float, float]:
-    """The values on either side of a cut after entry i. There is a cut only if they rise."""
+    """The values on either side of a cut after entry i."""
     above = value_at(values, entries[i + 1]) if i + 1 < len(entries) else beyond
     return value_at(values, entries[i]), above
 
@@ -62,11 +69,9 @@ def _scan_signal(
         signal += signals[row]
         excess, right = signal - left * mean, max(whole - left, least)
         # A ceiling on the gain, cross-multiplied: most cuts end here, without a division or a log.
-        if excess * excess < bar * left * right:
+        if excess * excess < bar * left * right or not can_cut_after(entries, i, beyond):
             continue
         gap = gap_after(entries, values, i, beyond)
-        if not gap[0] < gap[1]:
-            continue
         n_rows, rest = before[ROWS] + i + 1, search.signal - signal
         if criterion == POISSON:
             trial = rows.sums[TRIAL]
@@ -84,10 +89,48 @@ def _scan_signal(
 
 
 @helper
+def _scan_gini(
+    measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
+) -> None:
+    """The scan for Gini with many classes. Each side's sum of squares changes by one product."""
+    search, sums, slots, weights = measure.search, rows.sums, rows.slot[0], rows.weight
+    total, left = sums[TOTAL], sums[TRIAL]
+    left_squares = right_squares = 0.0
+    for k in range(SLOTS, search.width):
+        left[k] = sums[LEFT, k]
+        left_squares += left[k] * left[k]
+        right_squares += (total[k] - left[k]) * (total[k] - left[k])
+    weight, whole, exact = sums[LEFT, WEIGHT], search.weight, measure.rules.exact_sums
+    # With inexact weights the running sums drift, so they only pick the cuts to work out afresh.
+    slack = 0.0 if exact else 16 * search.tolerance * whole * whole
+    bar = best.gain - search.tolerance - search.cost
+    for i in range(len(entries)):
+        row = entries[i] & LOW_HALF
+        k, amount = slots[row], weights[row]
+        midway = left[k] + amount / 2
+        left[k] += amount
+        left_squares += 2 * amount * midway
+        right_squares -= 2 * amount * (total[k] - midway)
+        weight += amount
+        rest = whole - weight
+        if left_squares * rest + right_squares * weight + slack < bar * weight * rest:
+            continue
+        if can_cut_after(entries, i, beyond):
+            left[ROWS], left[WEIGHT] = sums[LEFT, ROWS] + i + 1, weight
+            gap = gap_after(entries, values, i, beyond)
+            if exact and rest:
+                gain = search.cost + left_squares / weight + right_squares / rest
+                offer(search, best, gain, (left[ROWS], weight), (0.0, 0.0), gap)
+            else:
+                offer_side(measure, sums, left, best, gap)
+            bar = best.gain - search.tolerance - search.cost
+
+
+@helper
 def _scan_slots(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
 ) -> None:
-    """The scan for many classes or outputs. A row changes one term of each side, per output."""
+    """The scan for everything else. A row changes one term of each side, per output."""
     search, sums = measure.search, rows.sums
     total, left = sums[TOTAL], sums[TRIAL]
     left_term, right_term = sums[LEFT_TERMS], sums[RIGHT_TERMS]
@@ -110,15 +153,13 @@ def _scan_slots(
             left_terms += now_left - left_term[k]
             right_terms += now_right - right_term[k]
             left[k], left_term[k], right_term[k] = amount, now_left, now_right
-        if i + 1 < len(entries) and (entries[i] ^ entries[i + 1]) >> 32 == 0:
+        if not can_cut_after(entries, i, beyond):
             continue
         gain = search.cost - cost_of_terms(measure, left_terms, weight)
         gain -= cost_of_terms(measure, right_terms, whole - weight)
         if not (best.gain - gain) * (whole - weight) > slack:
-            gap = gap_after(entries, values, i, beyond)
-            if gap[0] < gap[1]:
-                left[ROWS], left[WEIGHT] = sums[LEFT, ROWS] + i + 1, weight
-                offer_side(measure, sums, left, best, gap)
+            left[ROWS], left[WEIGHT] = sums[LEFT, ROWS] + i + 1, weight
+            offer_side(measure, sums, left, best, gap_after(entries, values, i, beyond))
 
 
 @generic
@@ -131,5 +172,7 @@ def scan(
     """
     if measure.search.single:
         _scan_signal(measure, rows, entries, values, beyond, best)
+    elif measure.rules.criterion == GINI and len(rows.slot) == 1 and not measure.search.direction:
+        _scan_gini(measure, rows, entries, values, beyond, best)
     else:
         _scan_slots(measure, rows, entries, values, beyond, best)

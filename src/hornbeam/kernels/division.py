@@ -6,8 +6,8 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper
-from hornbeam.kernels.lists import Lists, is_constant, next_list
-from hornbeam.kernels.records import LOW_HALF, NONE, OPEN, Record
+from hornbeam.kernels.lists import Lists, count_up_to, is_constant, next_list
+from hornbeam.kernels.records import LOW_HALF, OPEN, Record
 from hornbeam.kernels.routing import EVERY_BRANCH, LevelTable, branch_of
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.verdicts import size_limit, start_child
@@ -32,12 +32,15 @@ def route_rows(lists: Lists, node: Record, levels: LevelTable, missing: int, mov
         branch = branch_of(lists.features[node.feature].implicit, node, levels, missing)
         for i in range(node.n_rows):
             moves[i] = branch
-    last, branch = NONE, NONE
-    for i in range(len(listed)):
-        if not np.isnan(node.threshold) or listed[i] >> 32 != last:
-            last = listed[i] >> 32
-            branch = branch_of(value_at(lists.values, listed[i]), node, levels, missing)
-        moves[listed[i] & LOW_HALF] = branch
+    rest = listed
+    while len(rest):  # A run at a time: one category, one side of the threshold, or the blanks.
+        value = value_at(lists.values, rest[0])
+        reach = np.inf if value > node.threshold else np.fmax(value, node.threshold)
+        count = len(rest) if np.isnan(value) else count_up_to(rest, lists.values, reach)
+        branch = branch_of(value, node, levels, missing)
+        for i in range(count):
+            moves[rest[i] & LOW_HALF] = branch
+        rest = rest[count:]
     node.saw_missing = len(listed) and np.isnan(value_at(lists.values, listed[len(listed) - 1]))
 
 

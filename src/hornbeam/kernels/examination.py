@@ -105,7 +105,9 @@ def find_split(
                 continue
             wanted -= 1
             listed = entries[style.spans[j, 0] : style.spans[j, 1]]
-            n_known = count_up_to(listed, values, np.inf)
+            n_known = (
+                count_up_to(listed, values, np.inf) if lists.features[j].has_blanks else len(listed)
+            )
             tally(search, rows, listed[n_known:], rows.sums[BLANK])
             feature, known = lists.features[j], listed[:n_known]
             search_feature(

@@ -19,7 +19,7 @@ from hornbeam.kernels.records import MAX_LEAVES, NONE, OPEN, Record
 from hornbeam.kernels.routing import EVERY_BRANCH, LevelTable
 from hornbeam.kernels.subsets import Groups
 from hornbeam.kernels.targets import TOTAL, Rows, focus, summarise, weigh
-from hornbeam.kernels.verdicts import adopt, compiled_default_branch, open_search, stop_reason
+from hornbeam.kernels.verdicts import adopt, default_branch, list_levels, open_search, stop_reason
 
 
 class Grown(NamedTuple):
@@ -78,10 +78,10 @@ def _place(rules: Record, state: Record, node: Record, children: Array, n_spread
 
 
 @helper
-def _default_branch(children: Array, spreads: bool) -> int:
+def _branch_for_blanks(children: Array, spreads: bool) -> int:
     """Where blanks go if training did not say: with most rows, or if spread, most weight."""
     if not spreads:
-        return compiled_default_branch(children[0].n_rows, children[1].n_rows)
+        return default_branch(children[0].n_rows, children[1].n_rows)
     heaviest = 0
     for b in range(len(children)):
         heaviest = b if children[b].weight > children[heaviest].weight else heaviest
@@ -122,11 +122,8 @@ def advance(
                 if node.stop != OPEN:
                     state.finished_rows += search.n_rows
                     continue
-                node.level_start, first = state.n_listed, lists.features[node.feature].level_start
-                for i in range(node.n_listed):
-                    levels.code[state.n_listed + i] = groups.chosen.code[first + i]
-                    levels.branch[state.n_listed + i] = groups.chosen.branch[first + i]
-                state.n_listed += node.n_listed
+                feature = lists.features[node.feature]
+                state.n_listed = list_levels(node, feature, groups.chosen, levels, state.n_listed)
             node.n_branches = 2
             for i in range(node.level_start, node.level_start + node.n_listed):
                 node.n_branches = max(node.n_branches, levels.branch[i] + 1)
@@ -155,7 +152,7 @@ def advance(
             move_members(lists, node, moves, children, n_spread)
             move_lists(style, rules, lists, node, moves, children, n_spread)
             if node.missing_branch == NONE:
-                node.missing_branch = _default_branch(children, spreads)
+                node.missing_branch = _branch_for_blanks(children, spreads)
             node.first_child, state.n_nodes = state.n_nodes, state.need_nodes
             state.row_top = max(state.row_top, state.need_rows)
             state.entry_top = max(state.entry_top, state.need_entries)
@@ -180,6 +177,7 @@ def join_lists(features: Array, values: Array, entries: Array, members: Array, o
         feature = features[j]
         listed, common = entries[feature.start : feature.stop], NONE
         feature.complete = len(listed) == n_rows
+        feature.has_blanks = len(listed) and np.isnan(values[listed[len(listed) - 1] >> 32])
         if omit and feature.complete and not feature.n_levels:
             middle = listed[n_rows // 2] >> 32
             for low in (0, n_rows // 6, n_rows // 3):

@@ -9,7 +9,7 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import helper, variant
-from hornbeam.kernels.cuts import gap_after, scan
+from hornbeam.kernels.cuts import can_cut_after, gap_after, scan
 from hornbeam.kernels.impurity import combine, cost, value_of
 from hornbeam.kernels.records import LOW_HALF, NONE, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.sorting import sort_pairs
@@ -181,8 +181,7 @@ def _scan(
     for i in range(len(entries)):
         weight += rows.weight[entries[i] & LOW_HALF]
         gain = search.loss - losses[i]
-        if gain + search.tolerance >= best.gain:
-            gap = gap_after(entries, values, i, beyond)
-            if gap[0] < gap[1]:
-                sides = (search.centre + measure.sides[0, i], search.centre + measure.sides[1, i])
-                offer(search, best, gain, (sums[LEFT, ROWS] + i + 1, weight), sides, gap)
+        if gain + search.tolerance >= best.gain and can_cut_after(entries, i, beyond):
+            sides = (search.centre + measure.sides[0, i], search.centre + measure.sides[1, i])
+            size, gap = (sums[LEFT, ROWS] + i + 1, weight), gap_after(entries, values, i, beyond)
+            offer(search, best, gain, size, sides, gap)

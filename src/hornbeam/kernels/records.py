@@ -1,8 +1,11 @@
 """The records and constants that the growing kernels share. Numba passes a record by reference."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from hornbeam.arrays import Array
 
 Record = Any
 
@@ -25,6 +28,15 @@ def record_type(**names_by_type: str) -> np.dtype[np.void]:
     return np.dtype(fields, align=True)
 
 
+def record_maker(dtype: np.dtype[np.void], **fields: float) -> Callable[[], Array]:
+    """Makes one-item arrays with these fields set, faster than NumPy copies a record."""
+    model = np.zeros(1, dtype)
+    for name, value in fields.items():
+        model[name] = value
+    stored = model.tobytes()
+    return lambda: np.frombuffer(bytearray(stored), dtype)
+
+
 # Fixed for one tree. `exact_sums`: whole weights, so that the order of addition does not matter.
 # `every_feature`: find each feature's best split, not just the winner.
 RULES = record_type(
@@ -34,11 +46,12 @@ RULES = record_type(
 )
 
 # One feature. Its cells are `values[start:stop]`; rows that its list omits hold `implicit`.
+# Among large nodes, `owner` says whose cells these are.
 # `averaged`: whether it counts towards C4.5's average gain.
 FEATURE = record_type(
     f8="implicit",
-    i8="column start stop n_levels level_start bucket_start n_buckets direction",
-    b1="complete averaged",
+    i8="column owner start stop n_levels level_start bucket_start n_buckets direction",
+    b1="complete has_blanks averaged",
 )
 
 # The search at one node, and within it one feature.

@@ -50,14 +50,17 @@ def _position_mask(length: int) -> int:
 
 
 @kernel
-def pack(features: Array, values: Array, entries: Array) -> None:
-    """Write each cell's sort key, with its position in its list in place of the lowest bits."""
+def pack(features: Array, values: Array, entries: Array, tag_bits: int) -> None:
+    """Write each cell's sort key, with its position in its list in place of the lowest bits.
+
+    With `tag_bits`, the list's number leads the key, so that one sort orders all the lists.
+    """
     for j in range(len(features)):
         span = slice(features[j].start, features[j].stop)
         cells, packed = values[span], entries[span]
-        mask = _position_mask(len(cells))
+        mask, tag = _position_mask(len(cells)), j << 64 - tag_bits if tag_bits else 0
         for i in range(len(cells)):
-            packed[i] = sort_key(cells[i]) & ~mask | i
+            packed[i] = (sort_key(cells[i]) >> tag_bits) + tag & ~mask | i
 
 
 @helper

@@ -1,24 +1,27 @@
 """Finds a large node's exact best split from bucket counts, opening only the buckets that matter."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.ceilings import ceiling, own_loss
 from hornbeam.kernels.compiler import generic, helper, kernel, variant
-from hornbeam.kernels.counting import CLOSED, LOSS, ONE_VALUE, OPENED, PLAIN_LOSS
+from hornbeam.kernels.counting import CLOSED, LOSS, ONE_VALUE, OPENED, PLAIN_LOSS, Top
 from hornbeam.kernels.cuts import offer_side, scan
 from hornbeam.kernels.impurity import Numbers, can_stand_alone, combine, cost
 from hornbeam.kernels.lists import blank_sides
-from hornbeam.kernels.records import ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.records import NONE, OPEN, ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.subsets import Groups, best_subset
 from hornbeam.kernels.targets import BLANK, LEFT, RIGHT, TOTAL, Rows, centre_on, focus, name_slots
 from hornbeam.kernels.verdicts import (
     adopt,
     choose,
+    default_branch,
     fits,
+    list_levels,
     open_search,
     reset,
     start_child,
@@ -28,6 +31,21 @@ from hornbeam.kernels.verdicts import (
 # Splits this many tolerances short of the best edge still compete, so that ties fall as they do
 # when every cut is tried.
 _MARGIN = 64
+
+
+class Survey(NamedTuple):
+    """The search at some large nodes. From `nodes` on, each array has an item per node."""
+
+    features: Array
+    only: Array
+    """Per bucket, the one value that it can hold, or NaN."""
+    nodes: Array
+    counts: Array
+    live: Array
+    n_opened: Array
+    """Per feature, the cells in its opened buckets; NONE if no bucket is live."""
+    splits: Array
+    chosen: LevelTable
 
 
 @generic
@@ -45,14 +63,40 @@ def _summarise_moments(measure: Any, rows: Rows, totals: Array, summary: Array) 
     return totals[LOSS]  # type: ignore[no-any-return]
 
 
-@kernel
-def describe(measure: Any, rows: Rows, node: Record, totals: Array, summary: Array) -> None:
-    """Open the search at a node from its totals. For numbers, `summary` holds their centre."""
-    total = rows.sums[TOTAL]
+@helper
+def _open_node(measure: Any, rows: Rows, top: Top, index: int) -> None:
+    node, totals, total = top.nodes[index], top.totals[index], rows.sums[TOTAL]
     total[ROWS], total[WEIGHT], node.n_rows = totals[ROWS], totals[WEIGHT], totals[ROWS]
-    open_search(measure, node, total, _summarise_totals(measure, rows, totals, summary))
-    if not node.forced:
-        node.stop = stop_reason(measure.rules, measure.search, node)
+    open_search(
+        measure, node, total, _summarise_totals(measure, rows, totals, top.summaries[index])
+    )
+
+
+@kernel
+def describe(measure: Any, rows: Rows, top: Top, parents: Array, start: int, stop: int) -> None:
+    """Work out, from their totals, the impurity of these new nodes and whether they stop."""
+    for index in range(start, stop):
+        _open_node(measure, rows, top, index)
+        if not top.nodes[index].forced:
+            top.nodes[index].stop = stop_reason(measure.rules, measure.search, top.nodes[index])
+    for index in parents:
+        parent = top.nodes[index]
+        if parent.missing_branch == NONE:
+            left, right = top.nodes[parent.first_child], top.nodes[parent.first_child + 1]
+            parent.missing_branch = default_branch(left.n_rows, right.n_rows)
+
+
+@helper
+def _by_slot(measure: Any, summary: Array, counts: Array, room: Array) -> tuple[Array]:
+    """Counts with only the classes that the node has, as `name_slots` numbers them."""
+    if measure.search.width == SLOTS + len(summary):
+        return (counts,)
+    for b in range(len(counts)):
+        room[b, ROWS], room[b, WEIGHT], slot = counts[b, ROWS], counts[b, WEIGHT], SLOTS
+        for k in range(len(summary)):
+            room[b, slot] = counts[b, SLOTS + k]
+            slot += summary[k] > 0
+    return (room[: len(counts)],)
 
 
 @helper
@@ -66,6 +110,8 @@ def _passes(search: Record, sums: Array, counts: Array) -> int:
 def _best_edge(measure: Any, sums: Array, counts: Array, ceilings: Array) -> float:
     """The best allowed gain between two buckets. Also fills in a cheap ceiling for each bucket."""
     search, left, right, best = measure.search, sums[LEFT], sums[RIGHT], -np.inf
+    for b in range(len(counts)):
+        ceilings[b] = -np.inf
     for attempt in range(_passes(search, sums, counts)):
         blank_sides(search, sums, attempt)
         before = cost(measure, left)
@@ -93,21 +139,20 @@ def _mark_live(
     floor: float,
     live: Array,
 ) -> int:
-    """Mark the buckets that could hold or border the best cut. Counts the cells to collect."""
-    search, n_cells, last = measure.search, 0, 0
-    for b in range(1, len(counts)):
-        last = b if ceilings[b] >= floor else last
+    """Mark the buckets that could hold or border the best cut. Gives `n_opened`."""
+    search, n_cells, any_live = measure.search, 0, False
     for attempt in range(_passes(search, sums, counts)):
         blank_sides(search, sums, attempt)
-        for b in range(1, last + 1):
+        for b in range(1, len(counts)):
             undecided = counts[b, ROWS] and live[b] == CLOSED and ceilings[b] >= floor
             if undecided and not np.isnan(only[b]):
                 live[b] = ONE_VALUE
             elif undecided and not ceiling(measure, sums, counts[b]) < floor:
                 live[b] = OPENED
                 n_cells += int(counts[b, ROWS])
+            any_live |= live[b] != CLOSED
             combine(sums[LEFT], sums[LEFT], 1.0, counts[b], search.width)
-    return n_cells
+    return n_cells if any_live else NONE
 
 
 @helper
@@ -117,57 +162,60 @@ def _buckets(feature: Record) -> slice:
 
 @kernel
 def survey_levels(
-    measure: Any, sums: Array, groups: Groups, features: Array, counts: Array, splits: Array
+    measure: Any, rows: Rows, groups: Groups, top: Top, survey: Survey, room: Array, part: Array
 ) -> None:
     """Find the best subset of each category. Its buckets are its levels, so none is opened."""
-    floor, width = -np.inf, measure.search.width
-    for j in range(len(features)):
-        feature, n_levels = features[j], 0
-        if feature.n_levels:
-            levels = counts[_buckets(feature)]
+    for i in part:
+        _open_node(measure, rows, top, survey.nodes[i])
+        floor, width, summary = -np.inf, measure.search.width, top.summaries[survey.nodes[i]]
+        chosen = LevelTable(survey.chosen.code[i], survey.chosen.branch[i])
+        own = Groups(groups.stats, groups.key, groups.order, groups.partial, chosen)
+        for j in range(len(survey.features)):
+            feature, best, n_levels = survey.features[j], survey.splits[i, j], 0
+            if not feature.n_levels:
+                continue
+            (levels,) = _by_slot(measure, summary, survey.counts[i, _buckets(feature)], room)
             for code in range(feature.n_levels):
                 if levels[code + 1, ROWS]:
-                    combine(groups.stats[n_levels], levels[code + 1], 0.0, levels[0], width)
-                    groups.chosen.code[feature.level_start + n_levels] = code
+                    combine(own.stats[n_levels], levels[code + 1], 0.0, levels[0], width)
+                    chosen.code[feature.level_start + n_levels] = code
                     n_levels += 1
-            combine(groups.stats[n_levels], levels[0], 0.0, levels[0], width)
-            reset(splits[j], floor)
-            best_subset(measure, sums, groups, feature, n_levels, splits[j], 0)
-            floor = splits[j].gain if splits[j].found else floor
+            combine(own.stats[n_levels], levels[0], 0.0, levels[0], width)
+            reset(best, floor)
+            best_subset(measure, rows.sums, own, feature, n_levels, best, 0)
+            floor = best.gain if best.found else floor
 
 
 @kernel
 def survey_numbers(
-    measure: Any,
-    sums: Array,
-    features: Array,
-    counts: Array,
-    only: Array,
-    splits: Array,
-    ceilings: Array,
-    live: Array,
+    measure: Any, rows: Rows, top: Top, survey: Survey, room: Array, ceilings: Array, part: Array
 ) -> None:
-    """Mark the live buckets, and set each numeric feature's `stop` to its number of opened cells.
-
-    `only` holds the one value that a bucket can hold, or NaN. `ceilings` comes as minus infinity.
-    """
-    floor = -np.inf
-    for j in range(len(features)):
-        feature = features[j]
-        if not feature.n_levels:
-            own = _buckets(feature)
-            floor = max(floor, _best_edge(measure, sums, counts[own], ceilings[own]))
-        elif splits[j].found:
-            floor = max(floor, splits[j].gain)
-    floor -= _MARGIN * measure.search.tolerance
-    for j in range(len(features)):
-        feature = features[j]
-        if not feature.n_levels:
-            reset(splits[j], floor)
-            own = _buckets(feature)
-            feature.stop = _mark_live(
-                measure, sums, counts[own], only[own], ceilings[own], floor, live[own]
-            )
+    """Mark the live buckets of each numeric feature, after `survey_levels`."""
+    for i in part:
+        _open_node(measure, rows, top, survey.nodes[i])
+        floor, summary = -np.inf, top.summaries[survey.nodes[i]]
+        for j in range(len(survey.features)):
+            own = _buckets(survey.features[j])
+            if not survey.features[j].n_levels:
+                (counts,) = _by_slot(measure, summary, survey.counts[i, own], room)
+                floor = max(floor, _best_edge(measure, rows.sums, counts, ceilings[own]))
+            elif survey.splits[i, j].found:
+                floor = max(floor, survey.splits[i, j].gain)
+        floor -= _MARGIN * measure.search.tolerance
+        for j in range(len(survey.features)):
+            own, survey.n_opened[i, j] = _buckets(survey.features[j]), NONE
+            if not survey.features[j].n_levels:
+                reset(survey.splits[i, j], floor)
+                bounds, last = ceilings[own], 0
+                for b in range(1, len(bounds)):
+                    last = b if bounds[b] >= floor else last
+                if last:
+                    own = slice(own.start, own.start + last + 1)
+                    (counts,) = _by_slot(measure, summary, survey.counts[i, own], room)
+                    only, live = survey.only[own], survey.live[i, own]
+                    survey.n_opened[i, j] = _mark_live(
+                        measure, rows.sums, counts, only, bounds, floor, live
+                    )
 
 
 @helper
@@ -204,35 +252,66 @@ def _settle_feature(
 def settle(
     measure: Any,
     rows: Rows,
-    features: Array,
-    buckets: tuple[Array, Array, Array],
+    top: Top,
+    survey: Survey,
+    lists: Array,
     cells: tuple[Array, Array, Array, Array],
-    members: Array,
-    splits: Array,
+    room: tuple[Array, Array],
 ) -> None:
-    """Try the cuts in and beside these features' live buckets.
+    """Try the cuts in and beside the live buckets of these lists: each a feature at its `owner`.
 
-    `buckets` is counts, only values and states; `cells` is entries, values, targets and weights.
+    `cells` is the lists' entries, values, targets and weights. `room` is for counts and members.
     """
-    (counts, only, live), (entries, values, targets, weights) = buckets, cells
-    for j in range(len(features)):
-        feature = features[j]
-        n_cells = feature.stop - feature.start
-        for i in range(n_cells):
-            members[i].row, rows.weight[i] = feature.start + i, weights[feature.start + i]
+    (entries, values, targets, weights), members, opened = cells, room[1], NONE
+    for feature in lists:
+        i, n_cells, own = feature.owner, feature.stop - feature.start, _buckets(feature)
+        if i != opened:
+            _open_node(measure, rows, top, survey.nodes[i])
+            opened = i
+        for at in range(n_cells):
+            members[at].row, rows.weight[at] = feature.start + at, weights[feature.start + at]
         focus(measure, rows, members[:n_cells], targets)
-        own = _buckets(feature)
-        listed, best = entries[feature.start : feature.stop], splits[feature.column]
-        _settle_feature(measure, rows, counts[own], only[own], live[own], listed, values, best)
+        (counts,) = _by_slot(
+            measure, top.summaries[survey.nodes[i]], survey.counts[i, own], room[0]
+        )
+        listed, best = entries[feature.start : feature.stop], survey.splits[i, feature.column]
+        _settle_feature(
+            measure, rows, counts, survey.only[own], survey.live[i, own], listed, values, best
+        )
 
 
 @kernel
-def decide(measure: Any, node: Record, splits: Array, listed: Array) -> None:
-    winner = choose(measure.rules, measure.search, splits, listed, -np.inf)
-    adopt(measure.rules, measure.search, node, winner, splits)
+def decide(
+    measure: Any, rows: Rows, top: Top, survey: Survey, columns: Array, n_listed: int
+) -> int:
+    """Give each node its split. Appends to the first `n_listed` levels, and gives their new count."""
+    for i in range(len(survey.nodes)):
+        _open_node(measure, rows, top, survey.nodes[i])
+        node, splits = top.nodes[survey.nodes[i]], survey.splits[i]
+        winner = choose(measure.rules, measure.search, splits, columns, -np.inf)
+        adopt(measure.rules, measure.search, node, winner, splits)
+        if node.stop == OPEN:
+            feature = survey.features[winner]
+            node.saw_missing = survey.counts[i, feature.bucket_start, ROWS] > 0
+            chosen = LevelTable(survey.chosen.code[i], survey.chosen.branch[i])
+            n_listed = list_levels(node, feature, chosen, top.levels, n_listed)
+    return n_listed
 
 
 @kernel
-def start_children(parent: Record, children: Array) -> None:
-    for branch in range(len(children)):
-        start_child(children[branch], parent, branch, 0)
+def start_children(nodes: Array, parents: Array, first: int) -> None:
+    """Give each parent two children, numbered from `first`."""
+    for i in range(len(parents)):
+        parent = nodes[parents[i]]
+        parent.first_child, parent.n_branches = first + 2 * i, 2
+        for branch in range(2):
+            start_child(nodes[parent.first_child + branch], parent, branch, 0)
+
+
+@kernel
+def subtract(counts: Array, wholes: Array, origins: Array, part: Array) -> None:
+    """Derive the counts of nodes whose `origins` name a parent in `wholes` and a counted sibling."""
+    for i in part:
+        if origins[i, 0] != NONE:
+            out, whole, sibling = counts[i], wholes[origins[i, 0]], counts[origins[i, 1]]
+            combine(out, whole, -1.0, sibling, len(out))

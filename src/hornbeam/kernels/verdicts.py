@@ -10,6 +10,7 @@ from hornbeam.kernels import records as r
 from hornbeam.kernels.compiler import helper
 from hornbeam.kernels.impurity import aim, information
 from hornbeam.kernels.records import NONE, WEIGHT, Record
+from hornbeam.kernels.routing import LevelTable
 
 ROUNDING = 1e-13
 C45_ROUNDING = 1e-6
@@ -144,12 +145,22 @@ def adopt(rules: Record, search: Record, node: Record, feature: int, splits: Arr
     node.priority = np.float32(split.gain) if split.gain > search.tolerance else 0.0
 
 
+@helper
+def list_levels(
+    node: Record, feature: Record, chosen: LevelTable, levels: LevelTable, at: int
+) -> int:
+    """Copy the subset that the node adopted into the tree's level table. Gives the next place."""
+    node.level_start = at
+    for i in range(node.n_listed):
+        levels.code[at + i] = chosen.code[feature.level_start + i]
+        levels.branch[at + i] = chosen.branch[feature.level_start + i]
+    return at + node.n_listed  # type: ignore[no-any-return]
+
+
+@helper
 def default_branch(left_rows: int, right_rows: int) -> int:
     """Where blanks go at a binary split whose training rows had none: with most rows."""
     return 0 if left_rows > right_rows else 1
-
-
-compiled_default_branch = helper(default_branch)
 
 
 @helper
@@ -177,4 +188,5 @@ def start_child(child: Record, parent: Record, branch: int, direction: int) -> N
         child.low = parent.middle
     child.first_child, child.stop = NONE, r.OPEN
     child.n_rows, child.n_entries, child.weight, child.impurity = 0, 0, 0.0, 0.0
+    child.n_listed = 0
     child.examined = child.forced = child.saw_missing = False

@@ -1,0 +1,63 @@
+"""The search at some large nodes: counts in, lists to collect out; then their cells in."""
+
+import numpy as np
+
+from hornbeam.arrays import Array, Floats, Ints
+from hornbeam.growth.coding import Buckets
+from hornbeam.growth.plan import Plan
+from hornbeam.growth.sorted_lists import sort_cells
+from hornbeam.kernels.counting import Batch, Top
+from hornbeam.kernels.records import MEMBER, SPLIT
+from hornbeam.kernels.routing import LevelTable
+from hornbeam.kernels.survey import Survey, settle, survey_levels, survey_numbers
+
+
+class LargeSearch:
+    """Threads may `mark` different nodes at once, and then `settle` different lists."""
+
+    def __init__(self, plan: Plan, buckets: Buckets, top: Top, nodes: Ints, counts: Floats) -> None:
+        self.plan, self.top = plan, top
+        by_feature, by_level = (len(nodes), plan.n_features), (len(nodes), plan.level_room)
+        self.survey = Survey(
+            buckets.describe(plan.features),
+            buckets.only,
+            nodes,
+            counts,
+            np.zeros((len(nodes), len(buckets.only)), np.uint8),
+            np.empty(by_feature, np.int64),
+            np.zeros(by_feature, SPLIT),
+            LevelTable(np.empty(by_level, np.int32), np.empty(by_level, np.int32)),
+        )
+
+    def _room_for_counts(self) -> Floats:
+        return np.empty((self.survey.features["n_buckets"].max(), self.survey.counts.shape[2]))
+
+    def mark(self, part: Ints) -> None:
+        """Settle the categories and mark the live buckets, for these places in `nodes`."""
+        plan, survey, room = self.plan, self.survey, self._room_for_counts()
+        measure, rows = plan.new_measure(0), plan.new_rows(0)
+        if plan.level_room:
+            survey_levels(measure, rows, plan.new_groups(plan.n_rows), self.top, survey, room, part)
+        survey_numbers(measure, rows, self.top, survey, room, np.empty(len(survey.only)), part)
+
+    def live_lists(self) -> tuple[Array, Ints]:
+        """A feature record for each node's live features, and the number of cells opened in each."""
+        owner, column = np.nonzero(self.survey.n_opened >= 0)
+        lists = self.survey.features.take(column)
+        lists["owner"] = owner
+        return lists, self.survey.n_opened[owner, column]
+
+    def settle(self, lists: Array, opened: Batch) -> None:
+        """Find these lists' best cuts. Their spans of `opened` lie end to end, values in `rows`."""
+        values, targets, weights = opened
+        entries, longest = np.empty(len(values), np.int64), (lists["stop"] - lists["start"]).max()
+        sort_cells(lists, values, entries)
+        settle(
+            self.plan.new_measure(0),
+            self.plan.new_rows(longest),
+            self.top,
+            self.survey,
+            lists,
+            (entries, values, targets[None], weights),
+            (self._room_for_counts(), np.empty(longest, MEMBER)),
+        )
