@@ -6,6 +6,7 @@ import numpy as np
 
 from hornbeam.arrays import Array, Ints
 from hornbeam.growth.assembly import Piece
+from hornbeam.growth.multiway_limits import check_room
 from hornbeam.growth.plan import Plan, new_level_table
 from hornbeam.growth.settings import UNLIMITED, Sample
 from hornbeam.growth.sorted_lists import sorted_lists
@@ -99,6 +100,8 @@ class Workspace:
 
     def _make_room(self) -> None:
         state, grown, lists = self.state, self.grown, self.lists
+        if self.plan.multiway:
+            check_room(self.plan, state)
         self.grown = grown._replace(
             nodes=longer(grown.nodes, state["need_nodes"]),
             summaries=longer(grown.summaries, state["need_nodes"]),
