@@ -8,8 +8,13 @@ from sklearn.base import is_classifier
 
 import hornbeam
 
-CLASSIFIERS = ["DecisionTreeClassifier", "ID3Classifier", "C45Classifier"]
-REGRESSORS = ["DecisionTreeRegressor"]
+CLASSIFIERS = [
+    "DecisionTreeClassifier",
+    "ID3Classifier",
+    "C45Classifier",
+    "DecisionTreeClassifierCV",
+]
+REGRESSORS = ["DecisionTreeRegressor", "DecisionTreeRegressorCV"]
 
 every_learner = pytest.mark.parametrize("name", CLASSIFIERS + REGRESSORS)
 every_classifier = pytest.mark.parametrize("name", CLASSIFIERS)

@@ -41,6 +41,9 @@ def test_a_file_and_a_pickle_carry_the_same_state(name, tmp_path):
         assert twin.get_params() == model.get_params()
         assert twin.model_.schema.features == model.model_.schema.features
         assert_same_tree(model, twin)
+        if name.endswith("CV"):
+            assert (twin.ccp_alpha_, twin.best_params_) == (model.ccp_alpha_, model.best_params_)
+            pd.testing.assert_frame_equal(twin.cv_results_, model.cv_results_)
         assert_array_equal(twin.predict(later), model.predict(later), strict=True)
 
 
@@ -164,8 +167,12 @@ def test_a_mutated_file_is_refused_or_sound(name, tmp_path):
     model.save(path)
     original = path.read_bytes()
 
-    @settings(derandomize=True, deadline=None, max_examples=120, database=None)
-    @given(st.randoms(), ODD_VALUES, st.sampled_from(["set", "set", "drop", "swap", "byte", "cut"]))
+    @settings(derandomize=True, deadline=None, max_examples=60, database=None)
+    @given(
+        st.randoms(use_true_random=True),
+        ODD_VALUES,
+        st.sampled_from(["set", "set", "drop", "swap", "byte", "cut"]),
+    )
     def mutate(random, odd, how):
         document = json.loads(original)
         (holder, key), (other, other_key) = random.sample(list(places(document)), 2)

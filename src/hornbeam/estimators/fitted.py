@@ -113,8 +113,9 @@ class FittedTree(BaseEstimator):
         parameters = self._parameters()
         check_parameters(parameters, self._rules, type(self).__name__)
         columns, named = learn_columns(X, parameters.get("categorical_features", "auto"))
-        columns = with_ordered_flags(columns, parameters.get("monotonic_cst"))
         targets, encoded = learn_targets(y, columns.n_rows, self._classifies)
+        if len(targets) == 1:
+            columns = with_ordered_flags(columns, parameters.get("monotonic_cst"))
         schema = Schema(tuple(columns.features), targets, named)
         return schema, self._weighed(schema, columns, encoded, sample_weight)
 
