@@ -1,6 +1,7 @@
 import datetime as dt
 import subprocess
 import sys
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
@@ -189,7 +192,7 @@ def test_dates_may_come_later_as_iso_text_only():
 
 
 @pytest.mark.parametrize(
-    ("given", "expected"),
+    ("chosen", "expected"),
     [
         ("auto", "nccn"),
         ("from_dtype", "ncnn"),
@@ -201,13 +204,13 @@ def test_dates_may_come_later_as_iso_text_only():
         ([True, False, True, False], "cncn"),
     ],
 )
-def test_every_form_of_categorical_features(given, expected):
+def test_every_form_of_categorical_features(chosen, expected):
     frame = pd.DataFrame({"a": [1, 2], "b": pd.Categorical([5, 6]), "c": [True, False], "d": 0.5})
-    assert kinds(frame, given) == expected
+    assert kinds(frame, chosen) == expected
 
 
 @pytest.mark.parametrize(
-    ("given", "message"),
+    ("chosen", "message"),
     [
         (["txet"], 'Did you mean "text"'),
         ([12], "must be in"),
@@ -216,9 +219,9 @@ def test_every_form_of_categorical_features(given, expected):
         (None, '"text" must hold numbers, but row 0'),
     ],
 )
-def test_categorical_features_that_do_not_fit_the_table(given, message):
+def test_categorical_features_that_do_not_fit_the_table(chosen, message):
     with pytest.raises(HornbeamError, match=message):
-        learn_columns(MIXED, given)
+        learn_columns(MIXED, chosen)
 
 
 @pytest.mark.parametrize(
@@ -303,3 +306,28 @@ def test_unseen_categories_are_counted():
 def test_what_is_no_table_is_refused_with_the_cause(X, message):
     with pytest.raises(HornbeamError, match=message):
         learn_columns(X)
+
+
+ODD_CELLS = st.one_of(
+    st.floats(),
+    st.integers(),
+    st.text(max_size=3),
+    st.datetimes(),
+    st.timedeltas(),
+    st.decimals(),
+    st.sampled_from([None, pd.NA, pd.NaT, True, b"\xff", "1e999", "2026-02-30", (1,), [], 1j]),
+    st.sampled_from([np.datetime64("2026"), np.timedelta64(1, "D"), np.float32(0.1), 10**400]),
+)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(st.integers(0, MIXED.shape[1] - 1), ODD_CELLS)
+def test_any_cell_is_read_or_refused_and_changes_no_other(position, cell):
+    X = MIXED.to_numpy()
+    schema = learnt(X)
+    X[1, position] = cell
+    with suppress(HornbeamError):
+        assert_array_equal(cells(encode_columns(X, schema))[:, ::2], np.array(MIXED_CELLS)[:, ::2])
+    with suppress(HornbeamError):
+        assert_array_equal(cells(encode_columns(X, learnt(X))), cells(learn_columns(X)[0]))

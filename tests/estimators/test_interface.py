@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn import tree
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_diabetes, load_iris
@@ -25,12 +26,17 @@ from tests.estimators.learners import (
 )
 
 IRIS = load_iris(return_X_y=True)
+SELF_SIZING_FAILURES = dict.fromkeys(
+    [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")],
+    "Smoothing counts rows, so a weight of 2 is not two rows.",
+)
 
 
 @every_learner
 @pytest.mark.filterwarnings("ignore")
 def test_check_estimator_passes(name):
-    results = check_estimator(learner(name), on_fail=None)
+    expected = SELF_SIZING_FAILURES if name.endswith("CV") else None
+    results = check_estimator(learner(name), expected_failed_checks=expected, on_fail=None)
     assert len(results) > 45
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
@@ -106,6 +112,16 @@ def test_the_container_does_not_change_the_tree(name):
         twin = learner(name).fit(other, y.tolist())
         assert_same_tree(model, twin)
         assert_array_equal(twin.predict(other), model.predict(X))
+
+
+@every_learner
+def test_a_sparse_matrix_gives_the_dense_tree_blanks_included(name):
+    rng = np.random.default_rng(0)
+    X = rng.choice([0, 0, 0, -1, 1, 2.5, np.nan], (80, 4))
+    y = rng.integers(0, 2, 80)
+    dense = learner(name).fit(X, y)
+    for matrix in (sparse.csr_array(X), sparse.csc_matrix(X), sparse.lil_array(X)):
+        assert_array_equal(learner(name).fit(matrix, y).apply(matrix), dense.apply(X))
 
 
 def test_outputs_may_have_labels_of_different_types():

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from hornbeam.data.limits import MAX_CATEGORIES, check_limit
 from hornbeam.data.names import folded
 from hornbeam.data.numbers import number_in
 from hornbeam.errors import HornbeamError
-from hornbeam.tree.schema import Feature, Level
+from hornbeam.tree.schema import Feature
 
 _TRUTHS = {"true": True, "false": False}
 
@@ -34,14 +33,14 @@ def category_feature(name: str, column: Coded) -> Feature:
     return Feature(name, "categorical", distinct)
 
 
-def _level(value: Any) -> Level:
+def _level(value: Any) -> Any:
     """A cell as a plain value. Whole floats are integers that a blank turned into floats."""
-    if type(value) is str:
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    if type(value) in (str, bool):
         return value
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
-    if isinstance(value, Real | Decimal) and not isinstance(value, np.timedelta64):
-        return int(value) if float(value).is_integer() else float(value)  # type: ignore[arg-type]
+    if isinstance(value, int | float | Decimal) and (number := number_in(value)) is not None:
+        return int(value) if number.is_integer() else number
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
