@@ -7,10 +7,22 @@ import numpy as np
 
 from hornbeam.arrays import Floats, Ints
 from hornbeam.growth.candidates import examine
-from hornbeam.growth.settings import Sample, Settings
+from hornbeam.growth.settings import UNLIMITED, Sample, Settings
 from hornbeam.growth.splits import Split
 from hornbeam.kernels.records import NONE
 from hornbeam.tree.columns import Columns
+from hornbeam.tree.structure import Tree
+
+
+def limits_under(settings: Settings, tree: Tree, node: int) -> Settings:
+    """What the rest of the tree leaves of each limit, for a new subtree at this node."""
+    elsewhere = tree.n_leaves - int(tree.is_leaf[node : tree.subtree_end[node]].sum())
+    most = settings.max_leaves
+    return replace(
+        settings,
+        max_depth=max(settings.max_depth - int(tree.depth[node]), 0),
+        max_leaves=most if most == UNLIMITED else max(most - elsewhere, 1),
+    )
 
 
 def best_on(sample: Sample, settings: Settings, feature: int, rows: Ints | None) -> Split | None:

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from hornbeam.arrays import Floats, Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.forcing import best_on
 from hornbeam.growth.grow import grow
+from hornbeam.growth.lookahead import DEFAULT_WIDTH, improved
 from hornbeam.growth.settings import Sample, Settings
 from hornbeam.growth.splits import Split
 from hornbeam.pruning.cost_complexity import collapse_alphas, collapsed_at, node_risks
@@ -73,6 +76,12 @@ def _steered(sample: Sample, recipe: Recipe, rows: Ints | None, progress: Progre
         # A fold may lack the few rows that differ; it then grows freely.
         if first is None and rows is None:
             raise HornbeamError(f'Column "{name}" does not part these rows. Split on another.')
-    if first and settings.algorithm != "cart":
-        settings = replace(settings, max_leaves=max(settings.max_leaves, len(first.level_code)))
-    return grow(sample, settings, rows, progress, first)
+    if first:  # The user's word outranks a limit that leaves no room for it.
+        n_branches = 2 if settings.algorithm == "cart" else max(len(first.level_code), 2)
+        depth, leaves = max(settings.max_depth, 1), max(settings.max_leaves, n_branches)
+        settings = replace(settings, max_depth=depth, max_leaves=leaves)
+    if not recipe.lookahead:
+        return grow(sample, settings, rows, progress, first)
+    width = DEFAULT_WIDTH if isinstance(recipe.lookahead, bool | np.bool_) else recipe.lookahead
+    greedy = grow(sample, settings, rows, first=first)
+    return improved(greedy, sample, settings, rows, int(width), progress)

@@ -7,8 +7,9 @@ import numpy as np
 
 from hornbeam.arrays import Floats
 from hornbeam.errors import HornbeamError
+from hornbeam.growth.forcing import limits_under
 from hornbeam.growth.grow import grow
-from hornbeam.growth.settings import UNLIMITED, Sample
+from hornbeam.growth.settings import Sample
 from hornbeam.growth.splits import Split
 from hornbeam.pruning.recipe import Recipe, grown
 from hornbeam.pruning.smoothing import smoothed
@@ -61,14 +62,10 @@ class Regrowth:
         self, build: Callable[[Sample, Recipe, None], Tree], first: int | Split | None, grows: bool
     ) -> Tree:
         """The whole tree, with the node's new subtree within what is left of each limit."""
-        tree, node, recipe, settings = self.tree, self.node, self.recipe, self.recipe.settings
-        leaves_elsewhere = tree.n_leaves - int(tree.is_leaf[node : tree.subtree_end[node]].sum())
-        least = int(first is not None)
-        settings = replace(
-            settings,
-            max_depth=max(settings.max_depth - int(tree.depth[node]), least) if grows else 1,
-            max_leaves=_leaves_left(settings.max_leaves, leaves_elsewhere, least + 1),
-        )
+        tree, node, recipe = self.tree, self.node, self.recipe
+        settings = limits_under(recipe.settings, tree, node)
+        if not grows:
+            settings = replace(settings, max_depth=1)
         # R(T) is a share of the root's weight, and the subtree has a lighter root.
         alone = tree.select(np.array([node]), tree.parent)
         as_part, as_whole = recipe.risks(tree)[node], recipe.risks(alone)[0]
@@ -76,7 +73,3 @@ class Regrowth:
         part = replace(recipe, settings=settings, first_split=first, ccp_alpha=alpha, smoothing=0.0)
         above = tree.value[tree.parent[node]] if node else None
         return tree.graft({node: smoothed(build(self.sample, part, None), recipe.smoothing, above)})
-
-
-def _leaves_left(most: int, used: int, least: int) -> int:
-    return most if most == UNLIMITED else max(most - used, least)
