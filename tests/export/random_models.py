@@ -89,7 +89,7 @@ def _random_split(rng, multiway):
         return position, rng.choice(choices), [], [], 2
     n_levels = len(feature.levels)
     codes = np.sort(rng.permutation(n_levels)[: rng.integers(2, min(n_levels, 6) + 1)])
-    if multiway:
+    if multiway and rng.random() < 0.7:
         return position, np.nan, codes, range(len(codes)), len(codes)
     return position, np.nan, codes, rng.integers(2, size=len(codes)), 2
 

@@ -75,6 +75,7 @@ def test_numbers_are_compared_as_doubles_whatever_their_type():
 
 def test_categories_may_have_changed_type():
     assert list(map(split_on(["1", "2", None]), [1, 2.0, 3])) == [0, 1, 2]
+    assert list(map(split_on(["007", "1.50", "TRUE", None]), [7, 1.5, True, "7"])) == [0, 1, 2, 3]
     assert list(map(split_on([False, True, None]), [0, "TRUE", np.True_, "?"])) == [0, 1, 1, 2]
 
 

@@ -83,8 +83,9 @@ def typed_columns(X: Any, columns: Columns, schema: Schema, wanted: list[int]) -
 
 def _categories(cells: Any, feature: Feature) -> Array:
     column, levels = coded(cells), feature.levels
+    kinds = set(map(type, levels[:1]))
     values = [
-        levels[at] if at >= 0 else value if type(value) is type(levels[0]) else None
+        levels[at] if at >= 0 else value if type(value) in kinds else None
         for value, at in zip(column.values, positions(column.values, levels), strict=True)
     ]
     return column.mapped(values, None, object)

@@ -1,10 +1,13 @@
 """The tree as a Python module without imports."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from hornbeam.data.categories import positions
+from hornbeam.data.numbers import number_in
 from hornbeam.export import python_parts as parts
 from hornbeam.export.cells import holds_text, last_moment, moment_text, tested
 from hornbeam.export.ladders import Ladder, ladder_of
@@ -12,7 +15,7 @@ from hornbeam.export.results import plain, tie_gap
 from hornbeam.export.spreading import whole
 from hornbeam.tree.conditions import Condition, Interval, Levels, edge_conditions
 from hornbeam.tree.model import Model
-from hornbeam.tree.schema import Feature
+from hornbeam.tree.schema import Feature, Level
 
 
 def to_python(model: Model) -> str:
@@ -105,9 +108,19 @@ def _reading(model: Model) -> list[str]:
         feature = model.schema.features[position]
         reader = _reader(feature)
         readers[reader] = parts.READERS[reader]
-        zoned = f", zoned={feature.time_zone is not None}" if feature.kind == "datetime" else ""
-        lines.append(f"        {feature.name!r}: {reader}(row[{feature.name!r}]{zoned}),")
+        more = f", zoned={feature.time_zone is not None}" if feature.kind == "datetime" else ""
+        if holds_text(feature) and (spellings := _spellings(feature)):
+            more = f", spellings={spellings!r}"
+        lines.append(f"        {feature.name!r}: {reader}(row[{feature.name!r}]{more}),")
     return ["\n".join([*lines, "    }"]), *readers.values(), *([parts.BLANK] if readers else [])]
+
+
+def _spellings(feature: Feature) -> dict[float, Level]:
+    """Categories such as "007" and "TRUE", under the values that the model would take for them."""
+    numbers = [n for n in map(number_in, feature.levels) if n is not None and math.isfinite(n)]
+    values = [False, True, *(int(n) if n % 1 == 0 else n for n in numbers)]
+    found = zip(values, positions(values, feature.levels), strict=True)
+    return {v: feature.levels[at] for v, at in found if at >= 0 and str(v) != feature.levels[at]}
 
 
 def _reader(feature: Feature) -> str:

@@ -49,9 +49,11 @@ READERS = {
     "_number": """def _number(value):
     number = float(value.strip() or "nan") if isinstance(value, str) else value
     return None if _blank(number) else float(number)""",
-    "_text": """def _text(value):
+    "_text": """def _text(value, spellings=()):
     if _blank(value):
         return None
+    if value in spellings:
+        return spellings[value]
     return str(int(value) if isinstance(value, float) and value % 1 == 0 else value)""",
     "_code": '''def _code(value):
     """A category that is a number or a boolean, even if it comes as text."""

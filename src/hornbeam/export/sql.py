@@ -31,7 +31,7 @@ def to_sql(model: Model, table: str | Sequence[str], dialect: str, prefix: str =
     engine = dialect_named(dialect)
     _check_columns(model, engine)
     wanted = results(model)
-    if len(wanted) + len(model.schema.features) > engine.most_columns:
+    if len(wanted) + len(tested(model.tree)) > engine.most_columns:
         raise HornbeamError(
             f"The query would have more than the {engine.most_columns:,} columns that "
             f"{engine.title} allows. Export the tree as Python or ONNX."
@@ -105,7 +105,7 @@ class _Expressions:
             tests = [f"WHEN {first}", *(f"  AND {test}" for test in rest)]
             arms = [*tests, *_after("THEN", lines), "ELSE", *indented(mixed)]
             lines = ["CASE", *indented(arms), "END"]
-        if result.kind == "number" and self._dialect.name == "postgres":
+        if result.by_node.dtype.kind == "f" and self._dialect.name == "postgres":
             return _around("CAST(", lines, " AS DOUBLE PRECISION)")
         return lines
 
