@@ -1,7 +1,7 @@
 """Export time against the size of the tree, and whether the largest exports run.
 
-Each tree is timed beside one with a tenth of its leaves. Time is linear where the second figure, the
-time per leaf of the large tree over that of the small one, stays near 1.
+Each tree is timed beside one with a tenth of its leaves. Time is linear where the time per leaf of
+the large tree, over that of the small one, stays near 1.
 
     python -m benchmarks.exports
 """

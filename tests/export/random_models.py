@@ -141,7 +141,6 @@ KINDS = {
     "spread": {"spreads": True},
     "spread, two classes": {"spreads": True, "labels": [[0.5, 2.0]]},
     "spread with costs": {"spreads": True, "costs": True},
-    "spread, two labels": {"spreads": True, "labels": [["a", "b"], [1, 2, 3]]},
 }
 
 

@@ -8,8 +8,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 from hornbeam import C45Classifier, DecisionTreeClassifier, HornbeamError, ID3Classifier
-from hornbeam.export.inputs import shap_input
-from hornbeam.export.shap import to_shap
+from hornbeam.export.shap import shap_input, to_shap
 from hornbeam.tree import routing
 from hornbeam.tree.conditions import edge_conditions
 from tests.export.random_models import KINDS, awkward_table, encoded, random_model, random_models
@@ -31,7 +30,7 @@ def test_values_sum_to_the_models_answer_or_are_nan_where_a_blank_is_spread(kind
         tree, columns = model.tree, encoded(model, awkward_table())
         values = model.values(columns)
         expected = np.hstack([values[:, k, :width] for k, width in enumerate(tree.n_classes)])
-        rows = shap_input(columns)
+        rows = shap_input(model, columns)
         _, sums = explained(to_shap(model), rows)
         blank = np.isnan(rows[:, tree.feature[~tree.is_leaf]]).any(axis=1) & tree.spreads_missing
         assert np.isnan(sums[blank]).all()
@@ -59,7 +58,7 @@ def test_copying_branches_for_category_sets_changes_no_value():
             weights[child] = weights[tree.parent[child]] * share
         return weights[tree.leaves].T @ tree.value[tree.leaves, 0]
 
-    found, _ = explained(to_shap(model), shap_input(columns))
+    found, _ = explained(to_shap(model), shap_input(model, columns))
     expected = np.zeros_like(found)
     orders = list(permutations({condition.feature for condition in conditions.values()}))
     for order in orders:
@@ -95,8 +94,18 @@ def test_a_tree_that_spread_blanks_in_training_is_refused_unless_rows_are_comple
     assert np.isnan(sums[-1]).all()
 
 
+def test_text_is_numbered_so_that_the_first_split_copies_nothing():
+    X = pd.DataFrame({"z": list("abcdefgh")})
+    model = DecisionTreeClassifier().fit(X, [0, 1] * 4)
+    assert len(model.to_shap()["trees"][0]["features"]) == 3
+    _, sums = explained(model.to_shap(), model.shap_input(X))
+    np.testing.assert_allclose(sums, model.predict_proba(X), atol=1e-12)
+
+
 def test_too_many_copies_are_refused():
     rng = np.random.default_rng(0)
-    X = pd.DataFrame(rng.integers(100, size=(2000, 4))).astype(str)
+    X = rng.integers(100, size=(2000, 4))
     with pytest.raises(HornbeamError, match="more than 1,000,000 nodes"):
-        DecisionTreeClassifier().fit(X, rng.integers(2, size=2000)).to_shap()
+        DecisionTreeClassifier(categorical_features=[0, 1, 2, 3]).fit(
+            X, rng.integers(2, size=2000)
+        ).to_shap()

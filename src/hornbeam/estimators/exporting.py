@@ -61,9 +61,9 @@ class Exporting(FittedTree):
 
     def shap_input(self, X: Any) -> Floats:
         """A table as the matrix that an explainer of `to_shap` takes, for text and dates."""
-        from hornbeam.export.inputs import shap_input
+        from hornbeam.export.shap import shap_input
 
-        return shap_input(self._columns(X))
+        return shap_input(self.model_, self._columns(X))
 
     def verify_export(self, X: Any, to: str = "sql", dialect: str = "duckdb") -> "Agreement":
         """Run the "sql", "python" or "onnx" export on `X`, and count the rows where it agrees."""

@@ -28,15 +28,16 @@ def input_names(schema: Schema) -> list[str]:
     return [name or distinct(["unnamed"], names)[0] for name in names]
 
 
-def _numbers(columns: Columns, position: int) -> Floats:
+def as_numbers(columns: Columns, position: int) -> Floats:
     """A column as doubles. Categories are themselves, or their positions if they are text."""
     feature, cells = columns.features[position], columns.column(position).astype(np.float64)
     if feature.kind != "categorical" or holds_text(feature):
         return cells
-    return _by_code(cells, level_numbers(feature), np.nan)
+    return by_code(cells, level_numbers(feature), np.nan)
 
 
-def _by_code(codes: Floats, levels: Array, blank: Any) -> Array:
+def by_code(codes: Floats, levels: Array, blank: Any) -> Array:
+    """Each encoded cell's item of `levels`."""
     return np.append(levels, blank)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
 
@@ -47,17 +48,12 @@ def onnx_input(columns: Columns, schema: Schema) -> dict[str, Array]:
         if holds_text(feature):
             levels = np.array(feature.levels, object)
             blank = np.array(distinct([""], levels, key=str), object)
-            parts.append(_by_code(columns.column(position), levels, blank)[:, None])
+            parts.append(by_code(columns.column(position), levels, blank)[:, None])
         else:
-            parts.append(_numbers(columns, position)[:, None])
+            parts.append(as_numbers(columns, position)[:, None])
     if takes_one_tensor(schema):
         return {TENSOR: np.hstack(parts)}
     return dict(zip(input_names(schema), parts, strict=True))
-
-
-def shap_input(columns: Columns) -> Floats:
-    """The table as the matrix of doubles that the exported tree compares."""
-    return np.column_stack([_numbers(columns, at) for at in range(len(columns.features))])
 
 
 def typed_columns(X: Any, columns: Columns, schema: Schema, wanted: list[int]) -> dict[str, Any]:

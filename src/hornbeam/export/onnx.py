@@ -73,8 +73,7 @@ def _routed(graph: Graph, model: Model, first_input: str) -> tuple[str, str | No
     leaf = leaf_ids(graph, cells, tree, conditions)
     if not tree.spreads_missing:
         return leaf, None
-    values = tree.value.reshape(tree.node_count, -1)
-    return leaf, walked(graph, cells, Stations(tree, conditions, spread=True), values)
+    return leaf, walked(graph, cells, Stations(tree, conditions, spread=True), tree.value[:, 0])
 
 
 def _encoded(graph: Graph, model: Model) -> Cells:
@@ -104,9 +103,8 @@ def _answers(graph: Graph, model: Model, leaf: str, blend: str | None) -> list[O
     for output, target in enumerate(model.schema.targets):
         answers, choice, width = model.node_answers[output], leaf, int(tree.n_classes[output])
         if target.classes is not None and blend:
-            shares = graph("Gather", blend, output * tree.max_n_classes + np.arange(width), axis=1)
-            answers, choice = target.classes, _decision(graph, model, shares)
-            probabilities.append((shares, np.float64, ["rows", width]))
+            answers, choice = target.classes, _decision(graph, model, blend)
+            probabilities.append((blend, np.float64, ["rows", width]))
         elif target.classes is not None:
             shares = graph("Gather", tree.value[:, output, :width], leaf)
             probabilities.append((shares, np.float64, ["rows", width]))

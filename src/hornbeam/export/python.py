@@ -39,11 +39,8 @@ def _unwrapped(per_output: list[Any]) -> Any:
 
 def _entry_points(model: Model) -> list[str]:
     several = model.tree.n_outputs > 1
-    if model.tree.spreads_missing and several:
-        answer = "list(map(_decide, predict_proba(row), CLASSES))"
-        shares = "[_mix([(w, p[k]) for w, p in _reach(row)]) for k in range(len(CLASSES))]"
-    elif model.tree.spreads_missing:
-        answer, shares = "_decide(predict_proba(row), CLASSES)", "_mix(_reach(row))"
+    if model.tree.spreads_missing:
+        answer, shares = "_decide(predict_proba(row))", "_mix(row)"
     else:
         answer, shares = "LEAVES[leaf(row)]", "LEAVES[leaf(row)][1]"
         answer += "[0]" if model.is_classifier else ""
@@ -98,7 +95,7 @@ def _spreading(model: Model, conditions: Mapping[int, Condition]) -> list[str]:
         decide = parts.LIKELIEST.format(tie=tie_gap(model))
     else:
         decide = parts.CHEAPEST.format(costs=model.costs.T.tolist(), tie=tie_gap(model))
-    return ["\n".join([*lines, "}"]), parts.REACH, decide]
+    return ["\n".join([*lines, "}"]), parts.MIX, decide]
 
 
 def _reading(model: Model) -> list[str]:

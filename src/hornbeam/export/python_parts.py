@@ -13,34 +13,29 @@ PREDICT_PROBA = '''def predict_proba(row):
     """The row's probabilities, in the order of CLASSES."""
     return {expression}'''
 
-REACH = '''def _reach(row):
-    """The weight and probabilities of each leaf reached. A blank takes every branch."""
-    x, reached, waiting = _read(row), [], [(0, 1.0)]
+MIX = '''def _mix(row):
+    """The weighted probabilities of the leaves reached. A blank takes every branch."""
+    x, mixed, waiting = _read(row), [0.0] * len(CLASSES), [(0, 1.0)]
     while waiting:
         node, weight = waiting.pop()
         if node in LEAVES:
-            reached.append((weight, LEAVES[node][1]))
+            mixed = [total + weight * share for total, share in zip(mixed, LEAVES[node][1])]
             continue
         taken = [(child, weight) for child, _, passes in BRANCHES[node] if passes(x)]
         waiting += taken or [(child, weight * share) for child, share, _ in BRANCHES[node]]
-    return reached
+    return mixed'''
 
-
-def _mix(reached):
-    weighted = [[weight * share for share in shares] for weight, shares in reached]
-    return [sum(column) for column in zip(*weighted)]'''
-
-LIKELIEST = '''def _decide(shares, classes):
+LIKELIEST = '''def _decide(shares):
     """The likeliest class, and the first of equals."""
     enough = max(shares) - {tie!r}
-    return next(label for label, share in zip(classes, shares) if share >= enough)'''
+    return next(label for label, share in zip(CLASSES, shares) if share >= enough)'''
 
-CHEAPEST = '''def _decide(shares, classes):
+CHEAPEST = '''def _decide(shares):
     """The class of least expected cost, and the first of equals."""
     costs = {costs!r}  # [decision][true class]
     expected = [sum(cost * share for cost, share in zip(line, shares)) for line in costs]
     enough = min(expected) + {tie!r}
-    return next(label for label, cost in zip(classes, expected) if cost <= enough)'''
+    return next(label for label, cost in zip(CLASSES, expected) if cost <= enough)'''
 
 BLANK = """def _blank(value):
     return not isinstance(value, str) and str(value) in ("None", "nan", "NaN", "NaT", "<NA>")"""

@@ -38,8 +38,8 @@ def to_sql(model: Model, table: str | Sequence[str], dialect: str, prefix: str =
         )
     source = _table_name(table, engine)
     expressions, columns, length = _Expressions(model, engine), ["  t.*"], 0
-    for position, alias in enumerate(_aliases(model, wanted, prefix, engine)):
-        lines = indented(expressions.of(wanted[position], position))
+    for result, alias in zip(wanted, _aliases(model, wanted, prefix, engine), strict=True):
+        lines = indented(expressions.of(result))
         length += sum(len(line) + 1 for line in lines)
         engine.check_length(length)
         columns.append("\n".join(lines) + f" AS {engine.identifier(alias)}")
@@ -93,13 +93,12 @@ class _Expressions:
         self._sums = Sums(tree, self._conditions, test, dialect) if spreads else None
         self._test = cache(lambda child: test(self._conditions[child]))
 
-    def of(self, result: Result, position: int) -> Lines:
-        """Labels come first among the results, so a label's position is its output."""
+    def of(self, result: Result) -> Lines:
         ladder = ladder_of(self._model.tree, self._conditions, result.by_node, _DEEPEST_CASE)
         lines = self._case(ladder, result)
         if self._sums and result.kind != "leaf":
             label = result.kind == "label"
-            mixed = self._decision(self._sums, position) if label else self._sums.of(result.by_node)
+            mixed = self._decision(self._sums) if label else self._sums.of(result.by_node)
             # The sum visits every node, so it is kept for the rows that may need it.
             first, *rest = self._sums.unspread
             tests = [f"WHEN {first}", *(f"  AND {test}" for test in rest)]
@@ -119,13 +118,13 @@ class _Expressions:
             arms += _after(f"WHEN {test} THEN", self._case(then, result))
         return ["CASE", *indented([*arms, f"ELSE {otherwise}"]), "END"]
 
-    def _decision(self, sums: Sums, output: int) -> Lines:
+    def _decision(self, sums: Sums) -> Lines:
         """The class of greatest mixed merit, and the first of those that tie."""
-        literal, classes = self._dialect.literal, self._model.schema.targets[output].classes
+        literal, classes = self._dialect.literal, self._model.schema.targets[0].classes
         assert classes is not None
         *labels, last = (literal(plain(label)) for label in classes)
         model, tie = self._model, tie_gap(self._model)
-        shares = model.tree.value[:, output, : len(classes)]
+        shares = model.tree.value[:, 0]
         merit = shares if model.costs is None else -(shares @ model.costs)
         if not labels:
             return [last]
