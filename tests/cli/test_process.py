@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from argparse import _SubParsersAction
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,9 +17,9 @@ from tests.commands import ENVIRONMENT, PROGRAM, run
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 
 
-def start(line, **streams):
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
-    return subprocess.Popen([*PROGRAM, *line.split()], env=ENVIRONMENT, **streams)
+def start(line, **options):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*PROGRAM, *line.split()], env=ENVIRONMENT, **streams | options)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,9 @@ def test_a_closed_pipe_is_quiet():
 
 @posix
 def test_ctrl_c_is_quiet(folder):
-    with start("fit -", stdin=subprocess.PIPE) as process:
+    # A test run in the background inherits an ignored SIGINT.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start("fit -", stdin=subprocess.PIPE, preexec_fn=heeding) as process:
         # More than a pipe holds, so the write returns only once the command is reading.
         process.stdin.write(Path("loans.csv").read_bytes() * 10)
         process.stdin.flush()
@@ -90,3 +93,20 @@ def test_a_terminal_shows_the_text_that_a_pipe_gets():
     assert process.returncode == 0
     plain = re.sub(r"\x1b\[[\d;?]*\w|\r", "", shown.decode())
     assert plain.endswith(run("check small.json new_loans.csv").out)
+
+
+@pytest.mark.parametrize("then", ["raise RuntimeError", "while True: time.sleep(0.01)"])
+def test_ctrl_c_is_quiet_where_a_library_swallows_it(then):
+    program = f"""
+import ctypes, signal, sys, time
+import hornbeam.cli
+def run(argv):
+    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+    {then}
+hornbeam.cli._run = run
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(hornbeam.cli.main())
+"""
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (130, b"")

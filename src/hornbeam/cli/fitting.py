@@ -14,6 +14,7 @@ from hornbeam.cli.terminal import print_json, say
 from hornbeam.data.reading import Table
 from hornbeam.estimators.training import Training, train
 from hornbeam.explain.holdout import HeldOut
+from hornbeam.explain.literals import harmless
 from hornbeam.language import Phrase
 
 JUDGING = Phrase("Judging it on held-out rows", "正在用留出数据评估")
@@ -26,8 +27,10 @@ def fit_table(args: Namespace, table: Table) -> None:
     lang = args.lang
     with working(GROWING, lang) as progress:
         training = train(chosen_learner(args, table), table.X, table.y, progress)
+    schema = training.model.schema
+    test = model_table(args, args.test, schema, labelled=True) if args.test else None
     with working(JUDGING, lang) as progress:
-        held = _tested(args, training) if args.test else training.held_out(args.seed, progress)
+        held = training.tested(test.X, test.y) if test else training.held_out(args.seed, progress)
         scores, method = (held.scores(), held.method(lang)) if held else (None, "")
     # Files come first, so that a reader who closes the pipe early still has them.
     saved = save(training.estimator, args)
@@ -37,7 +40,7 @@ def fit_table(args: Namespace, table: Table) -> None:
         summary = fit_summary(table, training, scores, method)
         print_json(summary | {"model": saved, "report": args.report})
         return
-    log.print_data(table, training.model.schema, args)
+    log.print_data(table, schema, args)
     log.print_growth(training, lang)
     print_scores(scores, method, lang)
     log.print_importances(training.model, lang)
@@ -48,11 +51,6 @@ def fit_table(args: Namespace, table: Table) -> None:
         say(SAVED(lang, path=saved), f"  hornbeam predict {shlex.quote(saved)} NEW_ROWS.csv")
 
 
-def _tested(args: Namespace, training: Training) -> HeldOut:
-    test = model_table(args, args.test, training.model.schema, labelled=True)
-    return training.tested(test.X, test.y)
-
-
 def _report(args: Namespace, table: Table, training: Training, held: HeldOut | None) -> None:
     with working(REPORTING, args.lang):
         training.estimator.report(
@@ -61,6 +59,6 @@ def _report(args: Namespace, table: Table, training: Training, held: HeldOut | N
             args.report,
             evaluation=held,
             ignored=table.ignored,
-            title=source_name(args.data),
+            title=harmless(source_name(args.data)),
             lang=args.lang,
         )

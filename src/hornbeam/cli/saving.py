@@ -2,6 +2,7 @@
 
 import filecmp
 import itertools
+import re
 import tempfile
 from argparse import Namespace
 from pathlib import Path
@@ -11,6 +12,8 @@ from hornbeam.cli.files import source_name
 from hornbeam.cli.terminal import note
 from hornbeam.estimators.base import TreeEstimator
 
+LONGEST_STEM = 60
+
 
 def save(estimator: TreeEstimator, args: Namespace) -> str | None:
     """The path that now holds the model, if any."""
@@ -19,7 +22,8 @@ def save(estimator: TreeEstimator, args: Namespace) -> str | None:
         return str(args.model)
     if args.no_save:
         return None
-    stem = Path(source_name(args.data).removesuffix(".gz")).stem.lstrip("-.") or "table"
+    stem = Path(source_name(args.data).removesuffix(".gz")).stem
+    stem = re.sub(r"[^\w.-]+", "_", stem).lstrip("-.")[:LONGEST_STEM] or "table"
     try:
         return _save_as_new(estimator, stem)
     except OSError as error:

@@ -15,8 +15,7 @@ WIDEST_NAME = 32
 
 
 def say(*lines: str) -> None:
-    for line in lines:
-        print(harmless(line))
+    print("\n".join(map(harmless, lines)))
 
 
 def note(*lines: str) -> None:
