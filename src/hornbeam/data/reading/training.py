@@ -16,6 +16,7 @@ from hornbeam.data.reading.formats import read_grid
 from hornbeam.data.reading.grid import Column, Grid, filled
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.kinds import NUMBERS, is_all_words, read_as, read_column, refuse_infinity
+from hornbeam.data.reading.numbers import is_plain
 from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.table import (
     Table,
@@ -38,6 +39,10 @@ LONG_COLUMN = 1000
 IGNORED = Phrase("named by --ignore", "由 --ignore 指定")
 MARKS = Phrase(
     "Read {marks} as missing among numbers and dates.", "数值和日期列中的 {marks} 已视为缺失值。"
+)
+REPEAT_MARKS = Phrase(
+    "The model does not record that {marks} means missing: give --missing to predict as well.",
+    "模型不会记录 {marks} 表示缺失：预测时也请加上 --missing。",
 )
 MANY = Phrase(
     "Column {name} is text with {count:,} categories, such as {examples}.",
@@ -71,6 +76,8 @@ def read_for_training(
     names = [name for name in grid.names if name != target and name not in ignored]
     features, set_aside = _read_features(grid, names, kept, job)
     ignored |= set_aside
+    if numbers := [mark for mark in options.missing if is_plain([mark], ".")]:
+        job.note(REPEAT_MARKS, marks=listed(numbers))
     if not features:
         raise _no_features(target, ignored)
     return Table(frame_of(features), pd.Series(y, name=target), task, ignored, job.notes)
