@@ -1,5 +1,7 @@
 """The largest tables that hornbeam takes. Past these it refuses before it allocates."""
 
+import os
+
 from hornbeam.errors import HornbeamError
 
 MAX_ROWS = 2**31 - 1
@@ -23,3 +25,14 @@ def check_limit(count: int, limit: int, subject: str, things: str) -> None:
 def check_file_size(n_rows: int, n_columns: int) -> None:
     check_limit(n_columns, MAX_FILE_COLUMNS, "The file", "columns")
     check_limit(n_rows, MAX_ROWS, "The file", "rows")
+    if hasattr(os, "sysconf"):
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        if 0 < memory < 8 * n_rows * n_columns:
+            raise too_large()
+
+
+def too_large() -> HornbeamError:
+    return HornbeamError(
+        "The table does not fit in memory. Use fewer rows or columns, or save it as Parquet and "
+        "fit it with --scheduler local."
+    )

@@ -91,6 +91,8 @@ def test_the_cells_are_carried_as_written(repeats, read):
     written = pd.DataFrame(rows, columns=["ref", "age", "pay", "note"], dtype="str")
     cells = read(written.to_csv(index=False), AGE, cells=True).cells
     pd.testing.assert_frame_equal(cells, written)
+    cells = read(written.to_csv(index=False), AGE, cells=["AGE", "ref"]).cells
+    pd.testing.assert_frame_equal(cells, written[["age", "ref"]])
 
 
 def test_columns_go_by_position_only_where_a_side_has_no_names(read):
@@ -101,6 +103,13 @@ def test_columns_go_by_position_only_where_a_side_has_no_names(read):
         read("1,30\n1,40\n", CODE, AGE)
     told = read("1,30\n1,40\n", CODE, AGE, options=ReadOptions(header=False))
     assert told.X["age"].tolist() == [30, 40]
+
+
+def test_the_first_of_a_few_rows_is_not_mistaken_for_a_header(read):
+    numbers = Feature("x0"), Feature("x1")
+    assert len(read("0,1\n", *numbers, named=False).X) == 1
+    words = [Feature(f"x{at}", "categorical", ("rain", "sun")) for at in range(2)]
+    assert len(read("sun,rain\nrain,sun\n", *words, named=False).X) == 2
 
 
 def test_labels_are_typed_as_the_classes_and_unlabelled_rows_left_out(read):

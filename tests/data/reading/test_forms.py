@@ -105,6 +105,9 @@ FORMS = {
     "plain": text,
     "crlf": lambda t: text(t, lineterminator="\r\n"),
     "cr": lambda t: text(t, lineterminator="\r"),
+    "cr below a title": lambda t: "Loans\r\r\r" + text(t, lineterminator="\r"),
+    "doubled cr": lambda t: text(t, lineterminator="\r\r\n"),
+    "bom before a quote": lambda t: text(t, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "mixed line ends": lambda t: text(t).replace("yes\n", "yes\r\n"),
     "no final line end": lambda t: text(t).rstrip(),
     "bom": lambda t: text(t).encode("utf-8-sig"),
@@ -220,7 +223,7 @@ def test_what_is_skipped_or_reinterpreted_is_noted(form, table, saved):
 
 
 def test_without_a_header_the_columns_are_numbered(table, saved):
-    read = read_table(saved(text(table, header=False)))
+    read = read_table(saved(text(table, header=False).encode("utf-8-sig")))
     assert_same(read, table.set_axis([f"x{at}" for at in range(8)], axis=1))
     assert "--header" in read.attrs["notes"][0]
 

@@ -111,6 +111,12 @@ def test_late_rows_may_hold_what_early_ones_do_not(saved):
     }
 
 
+def test_a_header_wider_than_a_long_files_rows_survives_a_second_pass(saved):
+    header, *rows = long_lines()
+    read = read_table(saved("\n".join([header + ",", *rows, "$5,a,1"])))
+    assert (read.shape, read["x"].iloc[-1]) == ((1501, 3), 5)
+
+
 def test_a_file_parsed_in_parallel_is_exact_and_checked_to_its_end(saved):
     random = np.random.default_rng(0)
     values = random.normal(size=(30_000, 10)) * 10.0 ** random.integers(-30, 30, (30_000, 10))
@@ -154,6 +160,13 @@ def test_an_absent_file_or_a_folder_is_refused(tmp_path):
     for path in tmp_path / "absent.csv", tmp_path:
         with pytest.raises(HornbeamError, match="Cannot read"):
             read_table(path)
+
+
+def test_a_table_beyond_memory_is_refused_before_it_is_allocated(saved, monkeypatch):
+    monkeypatch.setattr(limits.os, "sysconf", lambda name: 100, raising=False)
+    for content in "\n".join(long_lines()), "".join(f'{{"k{at}":1}}\n' for at in range(99)):
+        with pytest.raises(HornbeamError, match="does not fit in memory"):
+            read_table(saved(content))
 
 
 def test_an_endless_line_or_archive_is_refused(saved, monkeypatch):

@@ -48,5 +48,5 @@ def read_table(path: PathLike, *, schema: Schema | None = None, **options: Any) 
             columns[name] = values
             job.notes += notes
         frame = frame_of(columns)
-    frame.attrs["notes"] = job.notes
+    frame.attrs["notes"] = job.distinct_notes()
     return frame

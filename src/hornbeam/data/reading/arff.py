@@ -31,7 +31,7 @@ def read_arff(text: Text, job: Job) -> Grid:
     single = any("'" in kind for _, kind in attributes)
     rows = checked_rows(Dialect(",", "'" if single else quote, "\\"), ["\n"] * start + data)
     layout = Layout(start, len(attributes), [name for name, _ in attributes])
-    grid = table_in_rows(list(rows), layout, ",", job)
+    grid = table_in_rows(rows, layout, ",", job)
     nominal = {name for name, kind in attributes if kind.startswith("{")}
     return replace(grid, declared=nominal)
 

@@ -1,9 +1,9 @@
 """From the rows below a header to a grid: drops what is not data and refuses broken rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from hornbeam.data.names import folded
 from hornbeam.data.reading.grid import Column, Grid, filled
 from hornbeam.data.reading.habits import find_habits
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.layout import Layout, Row, is_empty, is_value, refuse_duplicates
+from hornbeam.data.reading.layout import Layout, Row, is_empty, refuse_duplicates
+from hornbeam.data.reading.likeness import is_value
 from hornbeam.data.reading.marks import is_mark
 from hornbeam.data.reading.words import Words
 from hornbeam.errors import HornbeamError
@@ -32,24 +33,29 @@ REMARKS = Phrase("titles and remarks", "标题和备注")
 TOTALS = Phrase("totals", "合计行")
 
 
-def grid_of_rows(rows: Sequence[Row], layout: Layout, separator: str | None, job: Job) -> Grid:
-    """Every row from `layout.start` on, padded to the table's width."""
-    body, width = rows[layout.start :], layout.width
-    for number, row in enumerate(body, layout.start + 1):
+def table_in_rows(rows: Iterable[Row], layout: Layout, separator: str | None, job: Job) -> Grid:
+    """`rows` is the whole file."""
+    grid, lengths = grid_of_rows(rows, layout, separator, job)
+    return only_data(grid, layout, lengths, job)
+
+
+def grid_of_rows(
+    rows: Iterable[Row], layout: Layout, separator: str | None, job: Job
+) -> tuple[Grid, Ints]:
+    """Every row from `layout.start` on, padded to the table's width, and its length before."""
+    names, width, body = layout.names, layout.width, []
+    refuse_duplicates(names)
+    for number, row in enumerate(islice(rows, layout.start, None), layout.start + 1):
         if len(row) > width and not is_empty(row[width:]):
             raise broken_row(number, len(row), width)
-    names = layout.names
-    refuse_duplicates(names)
+        body.append(row)
+    check_file_size(len(body), width)
     cells = zip(names, zip_longest(*body, names, fillvalue=""), strict=False)
     columns = {name: Words.of(np.array(column[:-1], dtype=object)) for name, column in cells}
     habits = find_habits(columns.values(), separator, job.options)
     numbers = np.arange(len(body)) + layout.start + 1
-    return Grid(dict(columns), numbers, habits, named=layout.header is not None)
-
-
-def table_in_rows(rows: Sequence[Row], layout: Layout, separator: str | None, job: Job) -> Grid:
-    lengths = np.array([len(row) for row in rows[layout.start :]], dtype=np.int64)
-    return only_data(grid_of_rows(rows, layout, separator, job), layout, lengths, job)
+    grid = Grid(dict(columns), numbers, habits, named=layout.header is not None)
+    return grid, np.fromiter(map(len, body), np.int64)
 
 
 def broken_row(number: int, n_cells: int, width: int) -> HornbeamError:
@@ -62,7 +68,6 @@ def broken_row(number: int, n_cells: int, width: int) -> HornbeamError:
 
 def only_data(grid: Grid, layout: Layout, lengths: Ints, job: Job) -> Grid:
     """`lengths` counts the cells of each row in the file, before any padding."""
-    check_file_size(len(grid.rows), len(grid.columns))
     n_filled = np.zeros(len(grid.rows), np.int32)
     for column in grid.columns.values():
         n_filled += filled(column)

@@ -2,21 +2,21 @@
 
 import csv
 import warnings
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress, islice, repeat
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hornbeam.arrays import Ints
+from hornbeam.data.limits import check_file_size
 from hornbeam.data.names import folded
 from hornbeam.data.reading.dialect import GAP, SPACE, Dialect
 from hornbeam.data.reading.grid import Column, Grid, filled
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.layout import Row, is_value
+from hornbeam.data.reading.layout import Row
+from hornbeam.data.reading.likeness import is_value
 from hornbeam.data.reading.marks import CLEAR, DOUBTFUL, is_mark, without_marks
 from hornbeam.data.reading.numbers import are_codes
 from hornbeam.data.reading.source import Text
@@ -33,21 +33,21 @@ class Body:
     text: Text
     dialect: Dialect
     sample: Grid
+    numeric: Collection[str]
 
     @property
     def start(self) -> int:
         return int(self.sample.rows[0]) - 1
 
-    def parse(self, names: Sequence[str], numeric: Sequence[str] = ()) -> pd.DataFrame:
-        dialect, source, sample = self.dialect, self.text.source, self.sample
-        types = {name: _text_type(sample.words(name)) for name in set(names) - set(numeric)}
-        opened: Any = nullcontext(source.path) if source.path else source.open()
-        with opened as file, warnings.catch_warnings():
+    def parse(self, as_text: Collection[str] = ()) -> pd.DataFrame:
+        numeric = set(self.numeric) - set(as_text)
+        dialect, sample = self.dialect, self.sample
+        types = {name: _text_type(sample.words(name)) for name in set(sample.names) - numeric}
+        with self.text.whole() as file, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             frame: pd.DataFrame = pd.read_csv(
                 file,
                 compression=None,
-                encoding=self.text.encoding,
                 sep=r"\s+" if dialect.separator == SPACE else dialect.separator,
                 quotechar=dialect.quote or '"',
                 quoting=dialect.quoting,
@@ -57,7 +57,6 @@ class Body:
                 skiprows=self.start,
                 header=None,
                 names=sample.names,
-                usecols=list(names) if len(names) < len(sample.names) else None,
                 dtype=types,
                 decimal=sample.habits.decimal or ".",
                 keep_default_na=False,
@@ -66,7 +65,7 @@ class Body:
         return frame
 
     def reread(self, names: Sequence[str], rows: Ints) -> dict[str, Words]:
-        frame = self.parse(names)
+        frame = self.parse(as_text=names)[list(names)]
         if len(rows) < len(frame):
             frame = frame.take(rows - self.start - 1)
         return {name: Words.of(frame[name]) for name in names}
@@ -83,7 +82,10 @@ class Body:
             chosen = chain(suspect.tolist(), repeat(True))
             with self.text.lines() as lines:
                 rows = self.dialect.rows(compress(islice(lines, self.start, None), chosen))
-                lengths[suspect] = np.fromiter(map(len, rows), np.int64)
+                found = np.fromiter(map(len, rows), np.int64)
+            if len(found) != suspect.sum():
+                raise csv.Error("the two parsers count the rows differently")
+            lengths[suspect] = found
         return lengths
 
 
@@ -93,14 +95,17 @@ def read_in_bulk(
     """The grid and each row's length; None if the file is one for the `csv` module."""
     if not len(sample.rows):
         return None
-    body = Body(text, dialect, sample)
+    numeric = _numeric_columns(sample, job)
+    body = Body(text, dialect, sample, numeric)
     above = "".join(cell for row in head[: body.start] for cell in row)
     too_wide = max(map(len, head[body.start :])) > len(sample.names)
     if too_wide or "\n" in above or dialect.separator == GAP or not dialect.separator.isascii():
         return None
-    numeric = _numeric_columns(sample, job)
+    if text.source.path:
+        sampled = sum(len(cell) + 1 for row in head for cell in row)
+        check_file_size(text.source.path.stat().st_size * len(head) // sampled, len(sample.names))
     try:
-        frame = body.parse(sample.names, numeric)
+        frame = body.parse()
         rows = np.arange(len(frame)) + body.start + 1
         # A word in a later row has left its column unparsed, wholly or in part.
         failed = [name for name in numeric if frame[name].dtype.kind not in "if"]
@@ -109,7 +114,9 @@ def read_in_bulk(
         columns |= body.reread(failed, rows) if failed else {}
         grid = replace(sample, columns=columns, rows=rows, reread=body.reread)
         return grid, body.lengths(grid)
-    except (csv.Error, ValueError, OverflowError):
+    except (csv.Error, pd.errors.ParserError, OverflowError) as error:
+        if "out of memory" in str(error):
+            raise MemoryError from None
         return None
 
 

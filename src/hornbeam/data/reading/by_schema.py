@@ -26,6 +26,8 @@ from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 from hornbeam.tree.schema import Feature, Schema, Target
 
+KNOWN_LEVELS = 1000
+
 BY_POSITION = Phrase(
     "Took the first {count:,} columns as the model's features, in order.",
     "已按顺序将前 {count:,} 列作为模型的特征。",
@@ -39,13 +41,15 @@ def read_for_model(
     *,
     labelled: bool | None = False,
     target: str | None = None,
-    cells: bool = False,
+    cells: bool | Sequence[str] = False,
 ) -> Table:
-    """The model's features in its order, and its targets if `labelled`; None means if present."""
-    expected = [one.name for one in schema.features] + [one.name for one in schema.targets]
-    spelled = [one.name for one in schema.features if one.kind == "categorical"]
-    spelled += [target or one.name for one in schema.targets if one.classes is not None]
-    job = Job(options, expected, spelled, scoring=labelled is False)
+    """The model's features in its order, and its targets if `labelled`; None means if present.
+
+    `cells` names the columns to return as written, or is True for all of them.
+    """
+    job = _job(schema, options, target, scoring=labelled is False)
+    if not isinstance(cells, bool):
+        job.spelled = [*job.spelled, *cells]
     grid = read_grid(path, job)
     names = _feature_columns(grid, schema, job)
     y = None
@@ -60,7 +64,20 @@ def read_for_model(
     texts = grid.spelled([name for name, feature in features if feature.kind == "categorical"])
     X = frame_of({feature.name: _read(texts, name, feature, job) for name, feature in features})
     task = "regression" if schema.targets[0].classes is None else "classification"
-    return Table(X, y, task, notes=job.notes, cells=grid.cells() if cells else None)
+    written = None
+    if cells:
+        carried = grid.names if cells is True else [named_column(grid, n, "--carry") for n in cells]
+        written = grid.cells(carried)
+    return Table(X, y, task, notes=job.notes, cells=written)
+
+
+def _job(schema: Schema, options: ReadOptions, target: str | None, scoring: bool) -> Job:
+    features, targets = schema.features, schema.targets
+    expected = [one.name for one in features] + [one.name for one in targets]
+    spelled = [one.name for one in features if one.kind == "categorical"]
+    spelled += [target or one.name for one in targets if one.classes is not None]
+    levels = [str(level) for one in features for level in one.levels[:KNOWN_LEVELS]]
+    return Job(options, expected, spelled, levels, scoring)
 
 
 def _feature_columns(grid: Grid, schema: Schema, job: Job) -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from hornbeam.data.names import listed, shown, tidy
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.marks import CLEAR, is_mark
+from hornbeam.data.reading.marks import CLEAR, is_mark, note_marks
 from hornbeam.data.reading.numbers import is_plain
 from hornbeam.data.reading.words import Words
 from hornbeam.language import Phrase
@@ -26,9 +26,7 @@ MERGED = Phrase(
     "Column {name}: merged {spellings} into {levels}. To keep them apart, pass --keep-case.",
     "列 {name}：已将 {spellings} 并入 {levels}。如需区分，请加 --keep-case。",
 )
-AS_MISSING = Phrase(
-    "Column {name}: read {marks} as missing.", "列 {name}：已将 {marks} 视为缺失值。"
-)
+COLUMN = Phrase("column {name}", "列 {name} ")
 AS_CATEGORY = Phrase(
     'Column {name}: kept "NA" as a category. If it means missing, pass --missing NA.',
     '列 {name}：已将 "NA" 保留为一个类别。如果它表示缺失，请加 --missing NA。',
@@ -62,8 +60,7 @@ def _marks(name: str, texts: set[str], grid: Grid, job: Job) -> set[str]:
     if "NA" in texts and all(text.isupper() for text in texts if text) and len(texts - {""}) > 2:
         real.add("NA")  # Beside EU and APAC it is a region.
     marks = texts & (CLEAR | (grid.habits.marks - real))
-    if marks:
-        job.note(AS_MISSING, name=shown(name), marks=listed(sorted(marks)))
+    note_marks(marks, job.say(COLUMN, name=shown(name)), job)
     if "NA" in texts - marks:
         job.note(AS_CATEGORY, name=shown(name))
     return marks | {""}

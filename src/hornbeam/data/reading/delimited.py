@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sized
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from hornbeam.data.reading.body import grid_of_rows, only_data, table_in_rows
@@ -31,11 +31,11 @@ def read_delimited(text: Text, job: Job) -> Grid:
         following = list(islice(rows, 1))
         layout = find_layout(head, job)
         if following:
-            sample = grid_of_rows(head, layout, dialect.separator, job)
+            sample, _ = grid_of_rows(head, layout, dialect.separator, job)
             if bulk := read_in_bulk(text, dialect, head, sample, job):
                 grid, lengths = bulk
                 return only_data(grid, layout, lengths, job)
-        return table_in_rows([*head, *following, *rows], layout, dialect.separator, job)
+        return table_in_rows(chain(head, following, rows), layout, dialect.separator, job)
 
 
 def _first(items: Iterable[Item], most: int) -> list[Item]:

@@ -5,6 +5,7 @@ import zlib
 from itertools import islice
 
 from hornbeam.atomic import PathLike
+from hornbeam.data.limits import too_large
 from hornbeam.data.reading.arff import read_arff
 from hornbeam.data.reading.delimited import read_delimited
 from hornbeam.data.reading.grid import Grid
@@ -25,6 +26,8 @@ def read_grid(path: PathLike, job: Job) -> Grid:
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or f"its gzip data is damaged ({error})"
         raise HornbeamError(f'Cannot read "{path}": {reason}. Check the file.') from None
+    except MemoryError:
+        raise too_large() from None
     except UnicodeError as error:
         raise HornbeamError(
             f'Cannot read "{path}": it is not all {getattr(error, "encoding", "one")} text. '

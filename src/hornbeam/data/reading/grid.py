@@ -59,10 +59,10 @@ class Grid:
         """The number of the first row that holds the text, for a message."""
         return int(self.rows[(words.codes == words.texts.index(text)).argmax()])
 
-    def cells(self) -> pd.DataFrame:
-        """Every column as the file has it."""
-        grid = self.spelled(self.names) if self.reread else self
-        return pd.DataFrame({name: _as_written(column) for name, column in grid.columns.items()})
+    def cells(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns as the file has them."""
+        grid = self.spelled(names) if self.reread else self
+        return pd.DataFrame({name: _as_written(grid.columns[name]) for name in names})
 
 
 def _as_written(column: Column) -> Any:

@@ -14,6 +14,8 @@ class Job:
     """Column names that the file should have, which help to find its header."""
     spelled: Collection[str] = ()
     """Columns that will be wanted as text, even if they look like numbers."""
+    levels: Collection[str] = ()
+    """Categories that the file may have, which show that a row is data."""
     scoring: bool = False
     """Whether each row will get a prediction, so that an empty one keeps its place."""
     notes: list[str] = field(default_factory=list)
@@ -23,3 +25,6 @@ class Job:
 
     def note(self, phrase: Phrase, **values: object) -> None:
         self.notes.append(self.say(phrase, **values))
+
+    def distinct_notes(self) -> list[str]:
+        return list(dict.fromkeys(self.notes))

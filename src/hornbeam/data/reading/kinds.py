@@ -15,7 +15,7 @@ from hornbeam.data.reading.categories import read_categories
 from hornbeam.data.reading.dates import parse_moment
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.layout import is_value
+from hornbeam.data.reading.likeness import is_value
 from hornbeam.data.reading.marks import are_marks
 from hornbeam.data.reading.numbers import are_codes, is_currency, is_plain, parse_number
 from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible

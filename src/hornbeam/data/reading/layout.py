@@ -3,21 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from hornbeam.data.limits import check_file_size
 from hornbeam.data.names import folded, listed, shown, tidy
-from hornbeam.data.reading.dates import parse_moment
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.marks import is_mark, without_marks
-from hornbeam.data.reading.numbers import parse_number
+from hornbeam.data.reading.likeness import Profile, Votes, is_value, vote
+from hornbeam.data.reading.marks import is_mark
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
 Row = Sequence[str]
 
 SEARCHED_ROWS = 300
-PROFILED_TEXTS = 20
 UNNAMED = "Unnamed: {position}"
 
 SKIPPED = Phrase(
@@ -28,6 +26,10 @@ NO_HEADER = Phrase(
     "Row {row} looks like data, so the columns are named x0, x1, … "
     "If it is a header, pass --header.",
     "第 {row} 行像是数据，因此各列命名为 x0、x1……如果它是表头，请加 --header。",
+)
+NUMERIC_HEADER = Phrase(
+    "Took row {row} as the header, though it holds numbers. If it is data, pass --no-header.",
+    "第 {row} 行含有数字，但已作为表头。如果它是数据，请加 --no-header。",
 )
 UNITS = Phrase(
     "Skipped row {row}, which looks like units or a second line of the header.",
@@ -50,36 +52,8 @@ class Layout:
         return [name or UNNAMED.format(position=at) for at, name in enumerate(self.header)]
 
 
-def is_value(cell: str) -> bool:
-    return parse_number(cell) is not None or parse_moment(cell) is not None
-
-
 def is_empty(row: Row) -> bool:
     return not any(map(str.strip, row))
-
-
-class Profile:
-    """What one column's cells are like."""
-
-    def __init__(self, cells: Sequence[str]) -> None:
-        present = without_marks(cells)
-        self.counts = Counter(map(str.casefold, map(str.strip, present)))
-        self.repeats = len(present) / max(1, len(self.counts))
-        last = present[1:][-PROFILED_TEXTS:]
-        self.holds_values = 2 * sum(map(is_value, last)) > len(last)
-
-    def recurs(self, cell: str) -> bool:
-        return self.counts[cell.strip().casefold()] > 1
-
-
-@dataclass
-class Votes:
-    """How many cells of a row look like names, and how many like data."""
-
-    header: int = 0
-    data: int = 0
-    recurring_words: int = 0
-    strange_labels: int = 0
 
 
 def find_layout(head: Sequence[Row], job: Job) -> Layout:
@@ -129,11 +103,11 @@ def _n_names(row: Row) -> int:
 
 def _find_top(rows: dict[int, Row], profiles: list[Profile], job: Job) -> tuple[int, bool]:
     """The table's first row, and whether it is a header."""
-    expected = set(map(folded, job.expected))
+    names, levels = set(map(folded, job.expected)), set(map(folded, job.levels))
     n_used = sum(len(profile.counts) > 0 for profile in profiles)
     top, best = None, Votes()
     for at, row in rows.items():
-        votes = _vote(row, profiles, expected)
+        votes = vote(row, profiles, names, levels)
         is_data = votes.data > votes.header and len(row) >= len(profiles)
         if top is None:
             chosen = is_data or _spans(row, n_used)
@@ -148,7 +122,14 @@ def _find_top(rows: dict[int, Row], profiles: list[Profile], job: Job) -> tuple[
     top = min(rows) if top is None else top
     if job.options.header is not None:
         return top, job.options.header
-    return top, _is_header(best, top + 1, rows[top])
+    if best.undecided:
+        raise HornbeamError(
+            f"Row {top + 1} could be a header or data: it holds {listed(rows[top], 6)}. "
+            "Pass --header or --no-header."
+        )
+    if best.for_header and any(map(is_value, rows[top])):
+        job.note(NUMERIC_HEADER, row=top + 1)
+    return top, best.for_header
 
 
 def _spans(row: Row, n_columns: int) -> bool:
@@ -157,51 +138,12 @@ def _spans(row: Row, n_columns: int) -> bool:
     return 2 * sum(bool(cell.strip()) for cell in row) + over_an_index > n_columns
 
 
-def _vote(row: Row, profiles: list[Profile], expected: set[str]) -> Votes:
-    votes = Votes()
-    counting = _counts_up(row)
-    for cell, profile in zip(row, profiles, strict=False):
-        if is_mark(cell):
-            continue
-        if profile.recurs(cell):
-            votes.data += 1
-            votes.recurring_words += not is_value(cell)
-        elif folded(cell) in expected and not is_value(cell):
-            votes.header += len(row)
-        elif profile.holds_values:
-            like_data = is_value(cell) and not counting
-            votes.data += like_data
-            votes.header += not like_data
-        elif profile.repeats >= 2:
-            votes.header += 1
-            votes.strange_labels += profile.repeats >= 10
-    return votes
-
-
-def _counts_up(row: Row) -> bool:
-    """Whether the row's whole numbers are names such as 0, 1, 2 or 2023, 2024."""
-    numbers = [int(cell) for cell in row if cell.strip().isdecimal() and len(cell) < 9]
-    if len(numbers) < 2 or len(numbers) != sum(map(is_value, row)):
-        return False
-    usual_start = numbers[0] in (0, 1) or 1900 <= numbers[0] <= 2100
-    return usual_start and all(b == a + 1 for a, b in pairwise(numbers))
-
-
-def _is_header(votes: Votes, number: int, row: Row) -> bool:
-    if votes.header > votes.data or votes.data == 0:
-        return True
-    if votes.data >= 2 * votes.header and (votes.recurring_words or not votes.strange_labels):
-        return False
-    raise HornbeamError(
-        f"Row {number} could be a header or data: it holds {listed(row, 6)}. "
-        "Pass --header or --no-header."
-    )
-
-
 def _header(row: Row, below: list[Row], width: int) -> list[str]:
     header = [tidy(cell) for cell in row]
     if len(header) == width - 1 and _has_row_names(below):
         header.insert(0, "")
+    elif all(is_empty(row[len(header) :]) for row in below):
+        header += [""] * (width - len(header))
     refuse_duplicates(header)
     return header
 

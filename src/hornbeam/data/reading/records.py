@@ -57,6 +57,8 @@ def _parquet_frame(path: Path) -> pd.DataFrame:
             frame: pd.DataFrame = table.df()
             query = "SELECT name, coalesce(num_children, 0) FROM parquet_schema(?)"
             schema = connection.execute(query, [pattern]).fetchall()
+    except duckdb.OutOfMemoryException:
+        raise MemoryError from None
     except duckdb.Error as error:
         raise HornbeamError(
             f"The Parquet file is damaged: {shown(error)}. Export the table again."

@@ -4,9 +4,10 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -18,6 +19,7 @@ from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+UTF_8 = "utf-8-sig"
 SNIFFED_BYTES = 8 * 2**20
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -96,6 +98,13 @@ class Text:
         with io.TextIOWrapper(self.source.open(), self.encoding) as stream:
             yield map(_checked_line, iter(lambda: stream.readline(MAX_LINE_LENGTH), ""))
 
+    def whole(self) -> AbstractContextManager[Path | IO[str]]:
+        """For pandas: a path, which it reads in parallel, unless it would miscount the lines."""
+        path = self.source.path
+        if path and self.encoding == UTF_8 and not re.search(rb"\r[^\n]", self.source.start(2**16)):
+            return nullcontext(path)
+        return io.TextIOWrapper(self.source.open(), self.encoding)
+
 
 def _checked_line(line: str) -> str:
     if len(line) == MAX_LINE_LENGTH:
@@ -115,7 +124,7 @@ def decoded(source: Source, job: Job) -> Text:
         raise HornbeamError(f'--encoding: "{encoding}" is unknown. Try utf-8 or gbk.') from None
     if not job.options.encoding and name in ("gb18030", "cp1252"):
         job.note(GUESSED_ENCODING, encoding=name)
-    return Text(source, "utf-8-sig" if name in ("ascii", "utf-8") else name)
+    return Text(source, UTF_8 if name in ("ascii", "utf-8") else name)
 
 
 def _detected_encoding(source: Source) -> str:

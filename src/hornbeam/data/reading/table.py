@@ -29,7 +29,7 @@ class Table:
     """The reason for each column that was set aside."""
     notes: list[str] = field(default_factory=list)
     cells: pd.DataFrame | None = None
-    """Every column as the file has it, if asked for."""
+    """The columns that were asked for, as the file has them."""
 
 
 def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from hornbeam.data.reading.formats import read_grid
 from hornbeam.data.reading.grid import Column, Grid, filled
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.kinds import NUMBERS, is_all_words, read_as, read_column, refuse_infinity
+from hornbeam.data.reading.marks import note_marks
 from hornbeam.data.reading.numbers import is_plain
 from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.table import (
@@ -37,9 +38,7 @@ MANY_LEVELS = 200
 LONG_COLUMN = 1000
 
 IGNORED = Phrase("named by --ignore", "由 --ignore 指定")
-MARKS = Phrase(
-    "Read {marks} as missing among numbers and dates.", "数值和日期列中的 {marks} 已视为缺失值。"
-)
+QUANTITIES = Phrase("columns of numbers or dates", "数值和日期列")
 REPEAT_MARKS = Phrase(
     "The model does not record that {marks} means missing: give --missing to predict as well.",
     "模型不会记录 {marks} 表示缺失：预测时也请加上 --missing。",
@@ -80,7 +79,7 @@ def read_for_training(
         job.note(REPEAT_MARKS, marks=listed(numbers))
     if not features:
         raise _no_features(target, ignored)
-    return Table(frame_of(features), pd.Series(y, name=target), task, ignored, job.notes)
+    return Table(frame_of(features), pd.Series(y, name=target), task, ignored, job.distinct_notes())
 
 
 def _read_features(
@@ -119,8 +118,7 @@ def read_columns(
     categorical = {named_column(grid, name, "--categorical") for name in job.options.categorical}
     numeric = {named_column(grid, name, "--numeric") for name in job.options.numeric}
     grid = grid.spelled(categorical.intersection(names))
-    if grid.habits.marks:
-        job.note(MARKS, marks=listed(sorted(grid.habits.marks)))
+    note_marks(grid.habits.marks, job.say(QUANTITIES), job)
     for name in names:
         own = replace(job, notes=[])
         if name in categorical:
