@@ -52,7 +52,7 @@ def test_an_edited_model_saves_like_any_other(name, tmp_path):
     model, X, y = fitted(name, max_depth=4)
     for edited in (
         model.pruned(leaves=3),
-        model.split_at(1, X, y, "region"),
+        model.split_at(0, X, y, "region"),
         model.split_at(0, X, y, "income", threshold=50).regrown(1, X, y),
     ):
         assert_same_tree(edited, reloaded(edited, tmp_path))
