@@ -4,10 +4,9 @@ import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.plan import Plan
-from hornbeam.kernels.frontier import preorder
-from hornbeam.kernels.records import NONE
+from hornbeam.kernels.preorder import Finished, add_up_sizes, write_piece
 from hornbeam.kernels.routing import LevelTable
-from hornbeam.tree.structure import AT_A_LEAF, Tree, offsets, ranges
+from hornbeam.tree.structure import AT_A_LEAF, NO_NODE, Tree, offsets, ranges
 
 
 class Piece:
@@ -29,66 +28,99 @@ class Piece:
         return piece
 
 
-def _joined(top: Piece) -> tuple[Array, Floats, LevelTable]:
-    if not top.continued:
-        return top.nodes, top.summaries, top.levels
-    pieces, places, first_node, first_level = [top], [0], [0], [0]
-    for number, piece in enumerate(pieces):
-        places += [first_node[number] + index for index in piece.continued]
-        pieces += piece.continued.values()
-        first_node.append(first_node[number] + len(piece.nodes))
-        first_level.append(first_level[number] + len(piece.levels.code))
-    # As bytes, because NumPy joins records field by field.
-    nodes = np.concatenate([piece.nodes.view(np.uint8) for piece in pieces]).view(top.nodes.dtype)
-    summaries = np.concatenate([piece.summaries for piece in pieces])
-    sizes, first_child = np.diff(first_node), nodes["first_child"]
-    first_child += np.repeat(first_node[:-1], sizes) * (first_child != NONE)
-    nodes["level_start"] += np.repeat(first_level[:-1], sizes)
-    nodes[places], summaries[places] = nodes[first_node[:-1]], summaries[first_node[:-1]]
-    tables = zip(*(piece.levels for piece in pieces), strict=True)
-    return nodes, summaries, LevelTable(*map(np.concatenate, tables))
+def _room_for(plan: Plan, count: int) -> Finished:
+    def as_leaves(name: str, dtype: type, *shape: int) -> Array:
+        array: Array = np.empty((count, *shape), dtype)
+        array.fill(AT_A_LEAF[name])
+        return array
+
+    return Finished(
+        np.empty(count, np.intp),
+        as_leaves("feature", np.intp),
+        as_leaves("threshold", np.float64),
+        as_leaves("gap", np.float64, 2),
+        as_leaves("missing_branch", np.int32),
+        as_leaves("saw_missing", np.bool_),
+        as_leaves("forced", np.bool_),
+        np.empty(count, np.intp),
+        np.empty(count),
+        np.empty(count),
+        np.empty((count, plan.summary_width)),
+        np.zeros((count if plan.level_room else 0, 2), np.intp),
+        np.empty((count if any(plan.settings.monotone) else 0, 2)),
+    )
 
 
-def _values(plan: Plan, nodes: Array, summaries: Floats, parent: Ints) -> Floats:
+def _write(plan: Plan, pieces: list[Piece]) -> Finished:
+    sizes: dict[Piece, Ints] = {}
+    for piece in reversed(pieces):
+        own = sizes[piece] = np.ones(len(piece.nodes), np.intp)
+        for index, below in piece.continued.items():
+            own[index] = sizes[below][0]
+        add_up_sizes(piece.nodes, own)
+    out, root_ids, first_level = _room_for(plan, sizes[pieces[0]][0]), {pieces[0]: 0}, 0
+    out.parent[0] = NO_NODE
+    for piece in pieces:
+        ids = np.empty(len(piece.nodes), np.intp)
+        ids[0] = root_ids[piece]
+        write_piece(piece.nodes, piece.summaries, sizes[piece], ids, first_level, out)
+        root_ids.update((below, ids[index]) for index, below in piece.continued.items())
+        first_level += len(piece.levels.code)
+    return out
+
+
+def _level_table(pieces: list[Piece], out: Finished) -> dict[str, Ints]:
+    if not len(out.listed):
+        none = np.empty(0, np.int32)
+        return {
+            "level_start": np.zeros(len(out.parent) + 1, np.intp),
+            "level_code": none,
+            "level_branch": none,
+        }
+    listed = ranges(*out.listed.T)
+    return {
+        "level_start": offsets(out.listed[:, 1]),
+        "level_code": np.concatenate([piece.levels.code for piece in pieces])[listed],
+        "level_branch": np.concatenate([piece.levels.branch for piece in pieces])[listed],
+    }
+
+
+def _values(plan: Plan, out: Finished, summaries: Floats) -> Floats:
     """What each node predicts."""
     values = summaries
+    if plan.multiway:  # A branch that no row took predicts as its parent.
+        values = summaries[np.where(out.n_rows, np.arange(len(values)), out.parent)]
     if plan.n_classes:
-        # A branch that no row took predicts as its parent.
-        source = np.where(nodes["n_rows"], np.arange(len(nodes)), parent)
-        counts = summaries[source] if plan.multiway else summaries
-        values = counts / np.einsum("nok->no", counts)[:, :, None]
-    if any(plan.settings.monotone):
-        values[:, 0, -1] = values[:, 0, -1].clip(nodes["low"], nodes["high"])
+        values = values / np.einsum("nok->no", values)[:, :, None]
+    if len(out.bounds):
+        values[:, 0, -1] = values[:, 0, -1].clip(*out.bounds.T)
         if plan.max_classes == 2:
             values[:, 0, 0] = 1 - values[:, 0, 1]
     return values
 
 
 def assemble(plan: Plan, top: Piece) -> Tree:
-    nodes, summaries, levels = _joined(top)
-    order, parent = np.empty((2, len(nodes)), np.intp)
-    count = preorder(nodes, order, parent, np.empty((len(nodes), 2), np.intp))
-    nodes, parent = nodes.take(order[:count]), parent[:count]
-    summaries = summaries.take(order[:count], 0).reshape(count, plan.n_outputs, -1)
-    leaf, scale = nodes["first_child"] == NONE, plan.weighting.scale
-    gap = np.empty((count, 2))
-    gap[:, 0], gap[:, 1] = nodes["below"], nodes["above"]
-    splits = {name: gap if name == "gap" else nodes[name].copy() for name in AT_A_LEAF}
-    for name, blank in AT_A_LEAF.items():
-        splits[name][leaf] = blank
-    n_listed = nodes["n_listed"] * ~leaf
-    listed = ranges(nodes["level_start"], n_listed) if len(levels.code) else slice(0)
+    pieces = [top]
+    for piece in pieces:
+        pieces += piece.continued.values()
+    out = _write(plan, pieces)
+    summaries = out.summaries.reshape(len(out.parent), plan.n_outputs, -1)
+    value, counts = (
+        _values(plan, out, summaries),
+        summaries if plan.n_classes else summaries[:, :, :0],
+    )
+    if plan.weighting.scale != 1:
+        for weights in (out.weight, counts):
+            weights *= plan.weighting.scale
     return Tree(
-        parent=parent,
-        **splits,
-        level_start=offsets(n_listed),
-        level_code=levels.code[listed],
-        level_branch=levels.branch[listed],
-        n_node_samples=nodes["n_rows"].copy(),
-        weighted_n_node_samples=nodes["weight"] * scale,
-        impurity=nodes["impurity"].copy(),
-        counts=summaries * scale if plan.n_classes else summaries[:, :, :0],
-        value=_values(plan, nodes, summaries, parent),
+        parent=out.parent,
+        **{name: getattr(out, name) for name in AT_A_LEAF},
+        **_level_table(pieces, out),
+        n_node_samples=out.n_rows,
+        weighted_n_node_samples=out.weight,
+        impurity=out.impurity,
+        counts=counts,
+        value=value,
         n_features=plan.n_features,
         n_classes=plan.n_classes or (1,) * plan.n_outputs,
         spreads_missing=plan.multiway,

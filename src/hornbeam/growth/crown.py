@@ -57,9 +57,14 @@ class Crown:
     """Large nodes, in the order in which they were made."""
 
     def __init__(
-        self, plan: Plan, source: Source, team: Team, are_large: Callable[[Ints, Ints], Bools]
+        self,
+        plan: Plan,
+        source: Source,
+        team: Team,
+        are_large: Callable[[Ints, Ints, float], Bools],
     ) -> None:
-        """`are_large` says, from their rows and depths, which nodes to count rather than sort."""
+        """`are_large` says which nodes to count rather than sort, from their rows, their depths and
+        the share of cells that the last search opened."""
         self.plan, self.source, self.team, self.are_large = plan, source, team, are_large
         self.width = plan.width(0) if plan.n_classes else LOSS + 1
         totals, summaries = (
@@ -71,6 +76,7 @@ class Crown:
         self.measure, self.rows = plan.new_measure(0), plan.new_rows(0)
         self.batch_size = math.ceil(_BYTES_PER_BATCH / (16 * len(source.buckets.only) * self.width))
         """The most parents to divide at once."""
+        self.opened_share = 0.0
         self.small: list[int] = []
         """Open nodes that are to be grown from sorted lists."""
 
@@ -99,7 +105,7 @@ class Crown:
         survey.describe(self.measure, self.rows, top, parents.nodes, first, self.n_nodes)
         children, records = np.arange(first, self.n_nodes), top.nodes[first : self.n_nodes]
         opened = (records["stop"] == OPEN) & search
-        large = opened & self.are_large(records["n_rows"], records["depth"])
+        large = opened & self.are_large(records["n_rows"], records["depth"], self.opened_share)
         self.small += children[opened & ~large].tolist()
         # Where sums are exact, the larger child's counts are its parent's less its sibling's.
         larger = np.arange(0, len(children), 2) + records["n_rows"].reshape(-1, 2).argmax(axis=1)
@@ -142,6 +148,8 @@ class Crown:
 
         self.team.map(mark, self.team.shares(np.full(len(nodes), 5 * counts[0].size)))
         self.source.settle(search)
+        n_cells = self.top.nodes["n_rows"][nodes].sum() * self.plan.n_features
+        self.opened_share = np.maximum(search.survey.n_opened, 0).sum() / n_cells
         need = self.n_listed + len(nodes) * max(self.plan.n_levels)
         levels = LevelTable(*(longer(array, need) for array in self.top.levels))
         self.top, columns = self.top._replace(levels=levels), np.arange(self.plan.n_features)

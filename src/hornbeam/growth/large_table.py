@@ -24,21 +24,22 @@ from hornbeam.threads import Team
 _MOST_SORTED_CELLS = 1 << 21
 
 
-def counting_pays(plan: Plan, n_buckets: int, density: float, n_rows: Any, depth: Any) -> Any:
+def counting_pays(
+    plan: Plan, n_buckets: int, density: float, n_rows: Any, depth: Any, opened_share: float = 0.0
+) -> Any:
     """Whether nodes cost less counted than sorted. The constants are measured nanoseconds."""
     settings, cells = plan.settings, n_rows * plan.n_features
     levels = np.clip(settings.max_depth - depth, 1, max(math.log2(settings.max_leaves) / 2, 1))
     plain = plan.criterion in (GINI, SQUARED_ERROR)
     per_cell = (3.0 if plain else 5.0) + (plan.max_classes > 2) * (1.5 if plain else 6.0)
     # Sorting and setting up are paid once, and so are shared by the levels that remain.
-    to_sort = cells * density * per_cell + (cells * 18 + 200_000) / levels**1.5
-    to_count = cells * (1.5 if plan.rules["exact_sums"] else 3.0)
-    to_count += n_buckets * (plan.width(0) + 2) * (5 if plain else 14) + 250_000 * plan.best_first
-    # On a branch that sheds few rows at a time, each level pays for steering it from Python.
-    to_count += 40_000 * (levels > 8)
-    return (to_count < to_sort) | (cells > _MOST_SORTED_CELLS) & (
-        n_rows * plan.n_features > 4 * n_buckets * plan.width(0)
-    )
+    to_sort = cells * density * per_cell + (cells * 18 + 300_000) / levels**1.5
+    to_count = cells * ((1.3 if plan.rules["exact_sums"] else 3.0) + 25 * opened_share)
+    to_count += n_buckets * (plan.width(0) + 2) * (4 if plain else 12)
+    # Where sorting comes in the end, each large node means one more workspace.
+    to_count += 400_000 * ((levels > 6) | plan.best_first)
+    too_big_to_sort = cells > max(_MOST_SORTED_CELLS, 4 * n_buckets * plan.width(0))
+    return (to_count < to_sort) | too_big_to_sort
 
 
 def suits(plan: Plan, sample: Sample) -> bool:

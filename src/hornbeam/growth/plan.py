@@ -150,8 +150,8 @@ class Plan:
         most, width = min(max(self.n_levels), n_rows), self.width(n_rows)
         return Groups(
             np.empty((most + 1, width)),
-            np.empty(most + 2),
-            np.empty(most + 1, np.int64),
+            np.empty(most + 2 + PARTIAL_ROWS),
+            np.empty(most + 1 + PARTIAL_ROWS, np.int64),
             np.empty((PARTIAL_ROWS if most else 0, width)),
             new_level_table(self.level_room),
         )

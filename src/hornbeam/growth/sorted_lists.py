@@ -10,7 +10,7 @@ from hornbeam.kernels.cells import gather
 from hornbeam.kernels.frontier import join_lists
 from hornbeam.kernels.lists import Lists
 from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER
-from hornbeam.kernels.sorting import pack, unpack
+from hornbeam.kernels.sorting import pack, sort_whole_numbers, unpack
 from hornbeam.threads import Team, slices
 from hornbeam.tree.structure import offsets
 
@@ -66,10 +66,15 @@ def _dense_lists(
 
     def build(part: slice) -> None:
         gather(cells, ids, part.start, table[part])
-        sort_cells(features[part], values, entries[0])
+        left, room = np.zeros(len(table[part]) + 2, np.bool_), np.empty((2, n_rows + 2), np.int64)
+        sort_whole_numbers(features[part], values, entries[0], room, left[1:])
+        for first, stop in (
+            (np.flatnonzero(left[1:] != left[:-1]) + part.start).reshape(-1, 2).tolist()
+        ):
+            sort_cells(features[first:stop], values, entries[0])
 
     # Neighbouring columns share cache lines, so a task takes several unless the rows are many.
-    per_task = max(_CELLS_PER_TASK // n_rows, min(32, (1 << 22) // n_rows), 1)
+    per_task = max(_CELLS_PER_TASK // n_rows, min(32, (1 << 21) // n_rows), 1)
     team.map(build, slices(plan.n_features, min(per_task, -(-plan.n_features // team.size))))
     return values, entries
 

@@ -12,9 +12,9 @@ import numpy as np
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.counting import LOSS
-from hornbeam.kernels.impurity import Numbers, cost, cost_of_terms, sum_of_terms, term
+from hornbeam.kernels.impurity import Numbers, cost_of_terms, single_cost, sum_of_terms, term
 from hornbeam.kernels.records import GINI, POISSON, SLOTS, WEIGHT
-from hornbeam.kernels.targets import LEFT, RIGHT, TOTAL, TRIAL
+from hornbeam.kernels.targets import LEFT, RIGHT, TOTAL
 
 
 @generic
@@ -31,14 +31,10 @@ def _own_squares(measure: Any, bucket: Array) -> float:
 @helper
 def _gain_moving(measure: Any, sums: Array, weight: float, signal: float) -> float:
     """The gain when rows of this weight and signal join `sums[LEFT]`."""
-    last, gain = measure.search.width - 1, measure.search.cost
-    weight, signal, side = weight + sums[LEFT, WEIGHT], signal + sums[LEFT, last], sums[TRIAL]
-    for _ in range(2):
-        side[WEIGHT], side[SLOTS] = weight, weight - signal
-        side[last] = signal
-        gain -= cost(measure, side)
-        weight, signal = sums[TOTAL, WEIGHT] - weight, sums[TOTAL, last] - signal
-    return gain  # type: ignore[no-any-return]
+    search = measure.search
+    weight, signal = weight + sums[LEFT, WEIGHT], signal + sums[LEFT, search.width - 1]
+    others = single_cost(measure, search.weight - weight, search.signal - signal)
+    return search.cost - single_cost(measure, weight, signal) - others  # type: ignore[no-any-return]
 
 
 @helper

@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.compiler import generic, helper, kernel, variant
+from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 
 
 class Cells(NamedTuple):
@@ -86,7 +86,7 @@ def gather(cells: Cells, rows: Array, first_feature: int, out: Array) -> None:
                 copies[i] = cell(cells, first_feature + j, block[i])
 
 
-@kernel
+@vectorised_kernel
 def holds_infinity(address: int, count: int, double: bool) -> bool:
     """Whether any of `count` adjacent cells is infinite."""
     found = 0

@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding as llvm
 from numba.core import event, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+_VECTORISED: set[str] = set()
 
 
 class _HelperLibrary(JITCodeLibrary):
@@ -33,20 +37,26 @@ class _HelperLibrary(JITCodeLibrary):
 
 
 class _KernelLibrary(JITCodeLibrary):
-    """Makes a kernel's helpers private to it, so that LLVM drops the arguments they do not use."""
+    """Optimises a kernel together with its helpers, which become private to it.
+
+    Most of our loops are either short or bound by look-ups, and are slower vectorised.
+    """
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
-        super()._optimize_final_module()
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization = options.loop_unrolling = self.name in _VECTORISED
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _Pipeline(Compiler):
     def define_pipelines(self) -> Any:
         state = self.state
         library = _HelperLibrary if state.flags.no_cpython_wrapper else _KernelLibrary
-        state.library = library(state.targetctx.codegen(), "hornbeam")
+        state.library = library(state.targetctx.codegen(), state.func_id.func_name)
         state.library.enable_object_caching()
         return super().define_pipelines()
 
@@ -72,6 +82,12 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def vectorised_kernel(function: Function) -> Function:
+    """A kernel whose loops are long and plain."""
+    _VECTORISED.add(function.__name__)
+    return kernel(function)
 
 
 def helper(function: Function) -> Function:

@@ -11,6 +11,8 @@ from hornbeam.kernels.impurity import (
     combine,
     cost,
     cost_of_terms,
+    has_rate,
+    single_cost,
     term,
     value_of,
 )
@@ -49,11 +51,6 @@ def gap_after(entries: Array, values: Array, i: int, beyond: float) -> tuple[flo
 
 
 @helper
-def _two_class_entropy(measure: Any, weight: float, second: float) -> float:
-    return term(measure, weight) - term(measure, second) - term(measure, weight - second)
-
-
-@helper
 def _scan_signal(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
 ) -> None:
@@ -61,8 +58,9 @@ def _scan_signal(
     search, criterion, before = measure.search, measure.rules.criterion, rows.sums[LEFT]
     weights, signals = rows.weight, rows.signal
     whole, least, mean = search.weight, search.least_weight, search.signal / search.weight
+    scale = search.spread / whole
     left, signal = before[WEIGHT], before[search.width - 1]
-    bar = (best.gain - search.tolerance) * search.spread / whole
+    bar = (best.gain - search.tolerance) * scale
     for i in range(len(entries)):
         row = entries[i] & LOW_HALF
         left += weights[row]
@@ -71,21 +69,22 @@ def _scan_signal(
         # A ceiling on the gain, cross-multiplied: most cuts end here, without a division or a log.
         if excess * excess < bar * left * right or not can_cut_after(entries, i, beyond):
             continue
-        gap = gap_after(entries, values, i, beyond)
-        n_rows, rest = before[ROWS] + i + 1, search.signal - signal
-        if criterion == POISSON:
-            trial = rows.sums[TRIAL]
-            trial[ROWS], trial[WEIGHT], trial[SLOTS] = n_rows, left, signal
-            offer_side(measure, rows.sums, trial, best, gap)
+        rest, centre = search.signal - signal, search.centre
+        if criterion == POISSON and not (
+            has_rate(left, signal, centre) and has_rate(right, rest, centre)
+        ):
+            continue
+        if criterion in (POISSON, ENTROPY):
+            gain = (
+                search.cost - single_cost(measure, left, signal) - single_cost(measure, right, rest)
+            )
         else:
-            if criterion == ENTROPY:
-                gain = search.cost - _two_class_entropy(measure, left, signal)
-                gain -= _two_class_entropy(measure, right, rest)
-            else:
-                gain = excess * excess * whole / (left * right * search.spread)
-            sides = (search.centre + signal / left, search.centre + rest / right)
-            offer(search, best, gain, (n_rows, left), sides, gap)
-        bar = (best.gain - search.tolerance) * search.spread / whole
+            gain = excess * excess * whole / (left * right * search.spread)
+        if gain + search.tolerance < best.gain:
+            continue
+        size, sides = (before[ROWS] + i + 1, left), (centre + signal / left, centre + rest / right)
+        offer(search, best, gain, size, sides, gap_after(entries, values, i, beyond))
+        bar = (best.gain - search.tolerance) * scale
 
 
 @helper

@@ -92,16 +92,33 @@ def move_members(lists: Lists, node: Record, moves: Array, children: Array, n_sp
 
 
 @helper
+def renumbered(entry: int, move: int) -> int:
+    return entry & ~LOW_HALF | move & LOW_HALF
+
+
+@helper
 def copy_to_two(entries: Array, moves: Array, children: Array, out: Array) -> None:
     first, second = children[0], children[1]
-    left, right = first.entry_start + first.n_entries, second.entry_start + second.n_entries
-    for i in range(len(entries)):
+    left, right = (
+        out[first.entry_start + first.n_entries :],
+        out[second.entry_start + second.n_entries :],
+    )
+    # Each entry is written to both sides and kept by one, so no jump is mispredicted. That is safe
+    # while both sides have an entry to come, so the last run to one side is copied by itself.
+    n_mixed, n_right = len(entries), 0
+    last = moves[entries[n_mixed - 1] & LOW_HALF] >> 32 if n_mixed else 0
+    while n_mixed and moves[entries[n_mixed - 1] & LOW_HALF] >> 32 == last:
+        n_mixed -= 1
+    for i in range(n_mixed):
         move = moves[entries[i] & LOW_HALF]
-        branch = move >> 32
-        # Arithmetic picks the place, since a jump here would be mispredicted half the time.
-        out[np.uint64(left + ((right - left) & -branch))] = entries[i] & ~LOW_HALF | move & LOW_HALF
-        left, right = left + 1 - branch, right + branch
-    first.n_entries, second.n_entries = left - first.entry_start, right - second.entry_start
+        left[np.uint64(i - n_right)] = right[np.uint64(n_right)] = renumbered(entries[i], move)
+        n_right += move >> 32
+    tail, rest = right[n_right:] if last else left[n_mixed - n_right :], entries[n_mixed:]
+    for i in range(len(rest)):
+        tail[i] = renumbered(rest[i], moves[rest[i] & LOW_HALF])
+    n_right += last * len(rest)
+    first.n_entries += len(entries) - n_right
+    second.n_entries += n_right
 
 
 @generic

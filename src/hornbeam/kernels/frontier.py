@@ -195,20 +195,3 @@ def join_lists(features: Array, values: Array, entries: Array, members: Array, o
     for i in range(n_rows):
         members[i].n_entries += n_complete
     return length
-
-
-@kernel
-def preorder(nodes: Array, order: Array, parent: Array, stack: Array) -> int:
-    """List the nodes under node 0 in preorder, each with its parent's place. Gives their count."""
-    count, height = 0, 1
-    stack[0, 0], stack[0, 1] = 0, NONE
-    while height:
-        height -= 1
-        order[count], parent[count] = stack[height, 0], stack[height, 1]
-        node = nodes[order[count]]
-        if node.first_child != NONE:
-            for b in range(node.n_branches - 1, -1, -1):
-                stack[height, 0], stack[height, 1] = node.first_child + b, count
-                height += 1
-        count += 1
-    return count

@@ -7,6 +7,8 @@ from every gain: the weight for Gini, the loss about a fixed centre for numeric 
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.records import ENTROPY, POISSON, ROWS, SLOTS, WEIGHT, Record
@@ -29,6 +31,17 @@ class Numbers(NamedTuple):
 
 
 @helper
+def _log2(table: Array, amount: float) -> float:
+    """As exact as the library's, without a call that would spill the scan's registers."""
+    bits = np.float64(amount).view(np.int64)
+    near = bits >> 44 & 255 | 256  # The leading nine bits, whose logarithm the table has.
+    inverse = 1 / near
+    x = (bits & (1 << 44) - 1) * (inverse / 2.0**44)
+    series = x * (1 - x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6))))))
+    return (bits >> 52) - 1031 + table[near] * inverse + series * (1 / math.log(2))  # type: ignore[no-any-return]
+
+
+@helper
 def term(measure: Any, amount: float) -> float:
     """One slot's part in the cost."""
     if measure.rules.criterion != ENTROPY:
@@ -37,7 +50,7 @@ def term(measure: Any, amount: float) -> float:
         return 0.0
     if amount < len(measure.table) and int(amount) == amount:
         return measure.table[int(amount)]  # type: ignore[no-any-return]
-    return amount * math.log2(amount)
+    return amount * _log2(measure.table, amount)
 
 
 @helper
@@ -66,9 +79,11 @@ def cost(measure: Any, stats: Array) -> float:
 def deviance(excess: float, centre: float) -> float:
     """Half the Poisson deviance of `centre + excess` from `centre`."""
     ratio = excess / centre
-    if abs(ratio) < 1e-3:  # The closed form would cancel.
-        return excess * ratio * (1 / 2 - ratio * (1 / 6 - ratio * (1 / 12 - ratio / 20)))
-    return centre * ((1 + ratio) * math.log1p(ratio) - ratio) if ratio > -1 else centre
+    if abs(ratio) < 1e-2:  # The closed form would cancel.
+        late = 1 / 20 - ratio * (1 / 30 - ratio * (1 / 42 - ratio * (1 / 56)))
+        return excess * ratio * (1 / 2 - ratio * (1 / 6 - ratio * (1 / 12 - ratio * late)))
+    whole = 1 + ratio
+    return centre * (whole * math.log(whole) - (whole - 1)) if whole > 0 else centre
 
 
 @variant(cost, Numbers)
@@ -84,6 +99,27 @@ def _numeric_cost(measure: Any, stats: Array) -> float:
 
 
 @generic
+def single_cost(measure: Any, weight: float, signal: float) -> float:
+    """`cost`, where the search has a single signal."""
+    return cost_of_terms(measure, term(measure, signal) + term(measure, weight - signal), weight)
+
+
+@variant(single_cost, Numbers)
+def _single_numeric_cost(measure: Any, weight: float, signal: float) -> float:
+    if weight <= measure.search.least_weight:
+        return 0.0
+    if measure.rules.criterion == POISSON:
+        return -weight * deviance(signal / weight, measure.search.centre)
+    return -signal * signal / weight
+
+
+@helper
+def has_rate(weight: float, excess: float, centre: float) -> bool:
+    """Whether rows with this sum about a Poisson centre have any count at all."""
+    return centre <= 0 or weight * centre + excess > 1e-10 * weight * centre
+
+
+@generic
 def can_stand_alone(measure: Any, stats: Array) -> bool:
     """Whether the criterion is defined for a leaf of these rows."""
     return True
@@ -93,8 +129,7 @@ def can_stand_alone(measure: Any, stats: Array) -> bool:
 def _has_positive_rate(measure: Any, stats: Array) -> bool:
     if measure.rules.criterion == POISSON:
         for k in range(SLOTS, measure.search.width):
-            expected = stats[WEIGHT] * measure.table[k]
-            if expected > 0 and expected + stats[k] <= 1e-10 * expected:
+            if not has_rate(stats[WEIGHT], stats[k], measure.table[k]):
                 return False
     return True
 

@@ -8,7 +8,7 @@ import numpy as np
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import helper, variant
 from hornbeam.kernels.cuts import scan
-from hornbeam.kernels.division import copy_entries, copy_to_two, spreads_blanks
+from hornbeam.kernels.division import copy_entries, copy_to_two, renumbered, spreads_blanks
 from hornbeam.kernels.examination import least_gain, search_feature
 from hornbeam.kernels.impurity import aim, clear, combine, cost, information
 from hornbeam.kernels.lists import group_levels
@@ -138,11 +138,11 @@ def _copy_to_many(
         return
     for i in range(len(entries)):
         move = moves[entries[i] & LOW_HALF]
-        branch, value = move >> 32, entries[i] & ~LOW_HALF
+        branch = move >> 32
         for b in range(max(branch, 0), branch + 1 if branch >= 0 else len(children)):
             child = children[b]
             if child.n_rows:
                 # Rows that go everywhere are the last `n_spread` of each child.
-                row = (move & LOW_HALF) + (child.n_rows - n_spread if branch < 0 else 0)
-                out[child.entry_start + child.n_entries] = value | row
+                shift = child.n_rows - n_spread if branch < 0 else 0
+                out[child.entry_start + child.n_entries] = renumbered(entries[i], move) + shift
                 child.n_entries += 1

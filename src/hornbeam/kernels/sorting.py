@@ -7,7 +7,7 @@ that holds its value: equal values have equal high halves, and the value is one 
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.compiler import helper, kernel
+from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 from hornbeam.kernels.records import Record
 
 _ALL_BUT_SIGN = 2**63 - 1
@@ -49,7 +49,7 @@ def _position_mask(length: int) -> int:
     return mask
 
 
-@kernel
+@vectorised_kernel
 def pack(features: Array, values: Array, entries: Array, tag_bits: int) -> None:
     """Write each cell's sort key, with its position in its list in place of the lowest bits.
 
@@ -108,3 +108,44 @@ def unpack(features: Array, values: Array, entries: Array, rows: Array, spare: A
         mask = _position_mask(len(cells))
         while len(cells) and not _write_entries(features[j], cells, packed, mask, rows[span]):
             _finish_sorting(cells, packed, mask, spare)
+
+
+@helper
+def _whole_range(cells: Array) -> tuple[float, float]:
+    """The least and greatest of cells that are whole numbers or blank; NaN if one is neither."""
+    low, high = np.inf, -np.inf
+    for value in cells:
+        if np.floor(value) < value:
+            return np.nan, np.nan
+        low, high = value if value < low else low, value if value > high else high
+    return low, high
+
+
+@kernel
+def sort_whole_numbers(
+    features: Array, values: Array, entries: Array, room: Array, left: Array
+) -> None:
+    """Write, by counting, the lists whose values are few whole numbers. Marks the others in `left`.
+
+    A cell's position in its list is its row. `room` is (2, longest list + 2).
+    """
+    for j in range(len(features)):
+        start, stop = features[j].start, features[j].stop
+        cells, out = values[start:stop], entries[start:stop]
+        low, high = _whole_range(cells)
+        left[j] = not 0 <= high - low <= len(cells)
+        if left[j]:
+            continue
+        blank = high - low + 1
+        places, keys = room[0, : int(blank) + 1], room[1]
+        for k in range(len(places)):
+            places[k] = 0
+        for i in range(len(cells)):
+            k = np.uint32(cells[i] - low if cells[i] >= low else blank)
+            places[k], keys[k] = places[k] + 1, start + i << 32
+        before = 0
+        for k in range(len(places)):
+            places[k], before = before, before + places[k]
+        for i in range(len(cells)):
+            k = np.uint32(cells[i] - low if cells[i] >= low else blank)
+            out[np.uint64(places[k])], places[k] = keys[k] | i, places[k] + 1

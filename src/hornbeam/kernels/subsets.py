@@ -47,7 +47,7 @@ def rank_groups(measure: Any, sums: Array, stats: Array, keys: Array) -> None:
         return
     for k in range(SLOTS, width):
         axis[k] = math.sqrt(k)  # Any start will do that no symmetry of the classes cancels.
-    for _ in range(12):  # Power iteration.
+    for _ in range(5):  # Power iteration.
         clear(pull, width)
         size = 1e-300
         for g in range(len(keys)):
@@ -84,27 +84,32 @@ def _cut_in_order(measure: Any, sums: Array, groups: Groups, sides: Array, best:
 
 @helper
 def _search_all(measure: Any, sums: Array, groups: Groups, sides: Array, best: Record) -> None:
-    """Branch and bound. Rows 2g and 2g + 1 of `partial` are the sides before group g is placed."""
+    """Branch and bound. `holders[2g + side]` is the row of `partial` for a side before group g."""
     search, n, partial, unplaced = measure.search, len(sides), groups.partial, groups.key
-    width = search.width
+    width, costs, holders = search.width, groups.key[n + 1 :], groups.order
     unplaced[n] = 0.0
     for g in range(n - 1, -1, -1):
         unplaced[g] = unplaced[g + 1] + cost(measure, groups.stats[g])
-    clear(partial[0], width)
-    clear(partial[1], width)
+    for side in range(2):
+        clear(partial[side], width)
+        costs[side], holders[side] = 0.0, side
     g = choices = 0
     while not choices & 1:  # Group 0 stays on the left: the rest would be mirror images.
-        side, ceiling = choices >> g & 1, search.cost - unplaced[g + 1]
-        for s in range(2):
-            placed = partial[2 * g + 2 + s]
-            combine(placed, partial[2 * g + s], 1.0 * (s == side), groups.stats[g], width)
-            # Merging never lowers cost, so groups left apart give a ceiling on the gain.
-            ceiling -= cost(measure, placed)
+        side = choices >> g & 1
+        grown, other = 2 * g + 2 + side, holders[2 * g + 1 - side]
+        combine(partial[grown], partial[holders[2 * g + side]], 1.0, groups.stats[g], width)
+        costs[grown], holders[grown], holders[grown ^ 1] = (
+            cost(measure, partial[grown]),
+            grown,
+            other,
+        )
+        # Merging never lowers cost, so groups left apart give a ceiling on the gain.
+        ceiling = search.cost - costs[grown] - costs[other] - unplaced[g + 1]
         if beats(search, ceiling, best.gain):
             if g + 1 < n:
                 g += 1
                 continue
-            if choices and offer_side(measure, sums, partial[2 * n], best, _NO_GAP)[0]:
+            if choices and offer_side(measure, sums, partial[holders[2 * n]], best, _NO_GAP)[0]:
                 for i in range(n):
                     sides[i] = choices >> i & 1
         while choices >> g & 1:
@@ -174,8 +179,11 @@ def best_subset(
     if rules.random_cuts:
         draw_subset(measure, sums, groups.stats, sides, best, seed)
     else:
-        small, settled = n_levels <= MOST_EXACT_LEVELS, False
-        if search.single or not small:
+        small, apart = n_levels <= MOST_EXACT_LEVELS, search.cost
+        for g in range(n):
+            apart -= cost(measure, groups.stats[g])
+        settled = not beats(search, apart, best.gain)  # No subset gains more than all levels apart.
+        if not settled and (search.single or not small):
             if not small:
                 best.gain = -np.inf  # Single moves may lift a subset from under the floor.
             rank_groups(measure, sums, groups.stats, groups.key[:n])

@@ -6,10 +6,17 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.ceilings import ceiling, own_loss
-from hornbeam.kernels.compiler import generic, helper, kernel, variant
+from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 from hornbeam.kernels.counting import CLOSED, LOSS, ONE_VALUE, OPENED, PLAIN_LOSS, Top
 from hornbeam.kernels.cuts import offer_side, scan
-from hornbeam.kernels.impurity import Numbers, can_stand_alone, combine, cost
+from hornbeam.kernels.impurity import (
+    Numbers,
+    can_stand_alone,
+    combine,
+    cost_of_terms,
+    single_cost,
+    term,
+)
 from hornbeam.kernels.lists import blank_sides
 from hornbeam.kernels.records import NONE, OPEN, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable
@@ -107,25 +114,41 @@ def _passes(search: Record, sums: Array, counts: Array) -> int:
 
 
 @helper
+def _side_costs(measure: Any, total: Array, left: Array) -> tuple[float, float]:
+    search, weight = measure.search, left[WEIGHT]
+    if search.single:
+        signal = left[np.uint32(search.width - 1)]
+        others = single_cost(measure, search.weight - weight, search.signal - signal)
+        return single_cost(measure, weight, signal), others
+    own_terms = other_terms = 0.0
+    for k in range(SLOTS, search.width):
+        own_terms += term(measure, left[k])
+        other_terms += term(measure, total[k] - left[k])
+    others = cost_of_terms(measure, other_terms, search.weight - weight)
+    return cost_of_terms(measure, own_terms, weight), others
+
+
+@helper
 def _best_edge(measure: Any, sums: Array, counts: Array, ceilings: Array) -> float:
     """The best allowed gain between two buckets. Also fills in a cheap ceiling for each bucket."""
     search, left, right, best = measure.search, sums[LEFT], sums[RIGHT], -np.inf
+    total = sums[TOTAL]
     for b in range(len(counts)):
         ceilings[b] = -np.inf
     for attempt in range(_passes(search, sums, counts)):
         blank_sides(search, sums, attempt)
-        before = cost(measure, left)
+        before = _side_costs(measure, total, left)[0]
         for b in range(1, len(counts)):
             if counts[b, ROWS]:
                 combine(left, left, 1.0, counts[b], search.width)
-                combine(right, sums[TOTAL], -1.0, left, search.width)
-                after = cost(measure, right)
+                through, after = _side_costs(measure, total, left)
                 # Adding rows never lowers a side's loss, so leaving the bucket out gives a ceiling.
                 most = search.cost - before - after + own_loss(measure, counts[b])
-                ceilings[b], before = max(ceilings[b], most), cost(measure, left)
-                if search.cost - before - after > best and fits(search, left[ROWS], left[WEIGHT]):
-                    defined = can_stand_alone(measure, left) and can_stand_alone(measure, right)
-                    best = search.cost - before - after if defined else best
+                ceilings[b], before = max(ceilings[b], most), through
+                if search.cost - through - after > best and fits(search, left[ROWS], left[WEIGHT]):
+                    combine(right, total, -1.0, left, search.width)
+                    if can_stand_alone(measure, left) and can_stand_alone(measure, right):
+                        best = search.cost - through - after
     return best
 
 
@@ -308,7 +331,7 @@ def start_children(nodes: Array, parents: Array, first: int) -> None:
             start_child(nodes[parent.first_child + branch], parent, branch, 0)
 
 
-@kernel
+@vectorised_kernel
 def subtract(counts: Array, wholes: Array, origins: Array, part: Array) -> None:
     """Derive the counts of nodes whose `origins` name a parent in `wholes` and a counted sibling."""
     for i in part:
