@@ -26,9 +26,11 @@ class Buckets:
     """About the share of cells that a sorted list would hold: it omits a column's usual value."""
 
     @classmethod
-    def fitted(cls, columns: Columns, n_levels: list[int], team: Team) -> "Buckets":
+    def fitted(
+        cls, columns: Columns, n_levels: list[int], team: Team, one_in: int = 48
+    ) -> "Buckets":
         """Buckets of about equal size, from a sample of the rows."""
-        n_features, size = len(n_levels), min(max(columns.n_rows // 48, 1024), 8192)
+        n_features, size = len(n_levels), min(max(columns.n_rows // one_in, 1024), 8192)
         spaced = np.arange(min(size, columns.n_rows)) * 0.6180339887498949 % 1
         rows = np.sort(spaced * columns.n_rows).astype(np.uint32)
         tops, sizes = np.full((n_features, N_BUCKETS), np.inf), np.empty(n_features, np.int64)

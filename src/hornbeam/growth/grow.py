@@ -85,6 +85,8 @@ def grow(
 
     `progress` hears the share of the work done, from any thread. `first` forces the root's split.
     """
+    if sample.grower:
+        return sample.grower(rows is None)
     plan, rows = plan_for(sample, settings, rows)
     worthwhile = len(rows) * plan.n_features // _CELLS_PER_THREAD
     at_rest = 0.0

@@ -1,5 +1,6 @@
 """What to grow, and from what."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.tree.columns import Columns
+from hornbeam.tree.structure import Tree
 
 UNLIMITED = 2**31 - 1
 
@@ -51,6 +53,9 @@ class Sample:
     """Per output; empty in regression."""
     weights: Floats | None = None
     """Finite float64, not negative. Rows of weight 0 take no part."""
+    grower: Callable[[bool], Tree] | None = None
+    """Where these are a few rows of a table on a cluster, what grows that table's tree: from all
+    its rows if given True, and otherwise from all but these."""
     prepared: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -31,6 +31,11 @@ class Shard:
         self.held = Held(self.columns.cells, codes, batch, np.array([[0, len(rows)]], np.int64))
         self.spare = Batch(*map(np.empty_like, batch))
 
+    def resume(self, batch: Batch, spans: Ints) -> None:
+        """Hold the rows as another shard of the same table had them grouped."""
+        self.held = self.held._replace(batch=batch, spans=spans)
+        self.spare = Batch(*map(np.empty_like, batch))
+
     def rows_of(self, node: int) -> Ints:
         return self.held.batch.rows[slice(*self.held.spans[node])]
 
