@@ -32,6 +32,7 @@ def counting_pays(
     levels = np.clip(settings.max_depth - depth, 1, max(math.log2(settings.max_leaves) / 2, 1))
     plain = plan.criterion in (GINI, SQUARED_ERROR)
     per_cell = (3.0 if plain else 5.0) + (plan.max_classes > 2) * (1.5 if plain else 6.0)
+    per_cell = per_cell + 1.5 * (n_rows > 20_000)  # Beyond the cache, and on one thread.
     # Sorting and setting up are paid once, and so are shared by the levels that remain.
     to_sort = cells * density * per_cell + (cells * 18 + 300_000) / levels**1.5
     to_count = cells * ((1.3 if plan.rules["exact_sums"] else 3.0) + 25 * opened_share)

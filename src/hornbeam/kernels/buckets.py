@@ -83,7 +83,7 @@ def _fill_guesses(sample: Array, tops: Array, scale: Array, guesses: Array) -> N
     guesses[0], filled = 0, 1
     for b in range(1, N_BUCKETS):
         last = N_SLOTS - 1 if tops[b] == np.inf else _slot(tops[b], scale[0], scale[1])
-        if np.nextafter(tops[b - 1], np.inf) == tops[b]:
+        if np.nextafter(tops[b - 1], np.inf) == tops[b]:  # Its one value is the likeliest here.
             guesses[last] = b
         while filled <= last:
             guesses[filled], filled = b, filled + 1
@@ -103,14 +103,7 @@ def encode(cells: Cells, coding: Coding, start: int, stop: int, codes: Array) ->
             centre, spread = coding.scales[j, 0], coding.scales[j, 1]
             for i in range(len(out)):
                 value = cell(cells, j, first + i)
-                code = guesses[_slot(value, centre, spread)]
-                out[i] = code
+                guess = guesses[_slot(value, centre, spread)]
+                out[i] = code = np.uint8(guess + (value > tops[guess]))
                 if value > tops[code] or value <= tops[np.uint8(code - 1)]:
-                    out[i] = _search(tops, value, code)
-
-
-@helper
-def _search(tops: Array, value: float, guess: int) -> int:
-    if guess < N_BUCKETS - 1 and tops[guess] < value <= tops[guess + 1]:
-        return guess + 1
-    return count_below(tops, value)
+                    out[i] = count_below(tops, value)

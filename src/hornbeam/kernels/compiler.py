@@ -51,6 +51,11 @@ class _KernelLibrary(JITCodeLibrary):
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
 
+    def _get_compiled_object(self) -> Any:
+        if self._compiled_object is None:  # Ctrl-C was lost in the callback that keeps the object.
+            raise KeyboardInterrupt
+        return super()._get_compiled_object()
+
 
 class _Pipeline(Compiler):
     def define_pipelines(self) -> Any:

@@ -45,7 +45,7 @@ def route_rows(lists: Lists, node: Record, levels: LevelTable, missing: int, mov
 
 
 @helper
-def size_children(lists: Lists, node: Record, moves: Array, children: Array) -> int:
+def size_children(lists: Lists, node: Record, moves: Array, children: Array, weigh: bool) -> int:
     """Count what each child will hold, and number the rows within it. Counts the spread rows.
 
     Afterwards a move's high half is the branch, and its low half the row's new number.
@@ -64,7 +64,8 @@ def size_children(lists: Lists, node: Record, moves: Array, children: Array) -> 
             moves[i] = branch << 32 | child.n_rows
             child.n_rows += 1
             child.n_entries += member.n_entries
-            child.weight += lists.weights[member.row] * member.share
+            if weigh:
+                child.weight += lists.weights[member.row] * member.share
     for b in range(len(children)):
         if children[b].n_rows:
             children[b].n_rows += n_spread

@@ -142,7 +142,7 @@ def advance(
             children = nodes[state.n_nodes : state.need_nodes]
             missing = EVERY_BRANCH if spreads else max(node.missing_branch, 0)
             route_rows(lists, node, levels, missing, moves)
-            n_spread = size_children(lists, node, moves, children)
+            n_spread = size_children(lists, node, moves, children, spreads)
             _place(rules, state, node, children, n_spread)
             if state.need_rows > lists.members.shape[1]:
                 return

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.impurity import Numbers, deviance
@@ -19,7 +21,7 @@ class Rows(NamedTuple):
     slot: Array
     amount: Array
     signal: Array
-    """What the row adds to the last slot."""
+    """In their place, where the search has a single signal: what the row adds to the last slot."""
     sums: Array
 
 
@@ -58,21 +60,30 @@ def summarise(measure: Any, rows: Rows, members: Array, targets: Array, summary:
         summary[k] = 0.0
     for output in range(len(targets)):
         counts, labels = summary[output * measure.rules.max_classes :], targets[output]
-        for i in range(len(members)):
-            counts[labels[members[i].row]] += rows.weight[i]
+        if measure.rules.max_classes == 2:  # In registers, where no sum waits for a store.
+            first = second = 0.0
+            for i in range(len(members)):
+                amount = rows.weight[i] * labels[members[i].row]
+                first, second = first + (rows.weight[i] - amount), second + amount
+            counts[0], counts[1] = first, second
+        else:
+            for i in range(len(members)):
+                counts[np.uint32(labels[members[i].row])] += rows.weight[i]
     return name_slots(measure, rows, summary)
 
 
 @generic
 def focus(measure: Any, rows: Rows, members: Array, targets: Array) -> None:
-    """Fill each row's slots, amounts and signal, after `summarise`."""
-    last = measure.search.width - 1
+    """Fill each row's signal, or its slots and amounts, after `summarise`."""
+    single = measure.search.single
     for output in range(len(targets)):
         slot_of, labels = rows.sums[KNOWN, output * measure.rules.max_classes :], targets[output]
         for i in range(len(members)):
-            slot, weight = slot_of[labels[members[i].row]], rows.weight[i]
-            rows.slot[output, i], rows.amount[output, i] = slot, weight
-            rows.signal[i] = weight * (slot == last)
+            slot, weight = slot_of[np.uint32(labels[members[i].row])], rows.weight[i]
+            if single:
+                rows.signal[i] = weight * (slot - SLOTS)
+            else:
+                rows.slot[output, i], rows.amount[output, i] = slot, weight
 
 
 @helper
@@ -119,8 +130,10 @@ def _focus_numbers(measure: Any, rows: Rows, members: Array, targets: Array) -> 
         numbers, centre = targets[output], measure.table[SLOTS + output]
         for i in range(len(members)):
             amount = rows.weight[i] * (numbers[members[i].row] - centre)
-            rows.slot[output, i], rows.amount[output, i] = SLOTS + output, amount
-            rows.signal[i] = amount
+            if len(targets) == 1:
+                rows.signal[i] = amount
+            else:
+                rows.slot[output, i], rows.amount[output, i] = SLOTS + output, amount
 
 
 @helper
