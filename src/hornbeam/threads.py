@@ -14,7 +14,7 @@ from hornbeam.arrays import Ints
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LEAST_SHARE, _MOST_SHARE = 250_000, 6_000_000
+_LEAST_SHARE, _MOST_SHARE = 250_000, 5_000_000
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hornbeam import threads
-from hornbeam.growth import crew, large_table
+from hornbeam.growth import crew, large_table, shard
 from hornbeam.growth import grow as growing
 from hornbeam.growth.candidates import examine
 from hornbeam.growth.settings import Settings
@@ -24,6 +24,7 @@ def grow_counting(monkeypatch):
             patch.setattr(growing, "_LARGE_TABLE", 0)
             patch.setattr(large_table, "suits", lambda *_: True)
             patch.setattr(large_table, "counting_pays", lambda *about: about[3] >= least_rows)
+            patch.setattr(shard, "_CELLS_AT_ONCE", 1)
             tree = growing.grow(sample, settings, **options)
         assert "codes" in sample.prepared
         return tree

@@ -63,6 +63,10 @@ class Buckets:
         """(features, rows): each cell's bucket, as a byte."""
         n_features, cells = len(self.coding.tops), columns.cells
         codes = np.empty((n_features, columns.n_rows), np.uint8)
-        parts = slices(columns.n_rows, max(_CELLS_PER_TASK // n_features, 1024))
-        team.map(lambda part: encode(cells, self.coding, part.start, part.stop, codes), parts)
+
+        def code(part: slice) -> None:
+            room = np.empty(256), np.empty(256, np.uint32)
+            encode(cells, self.coding, part.start, part.stop, room, codes)
+
+        team.map(code, slices(columns.n_rows, max(_CELLS_PER_TASK // n_features, 1024)))
         return codes

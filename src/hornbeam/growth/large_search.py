@@ -1,13 +1,16 @@
 """The search at some large nodes: counts in, lists to collect out; then their cells in."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.coding import Buckets
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.sorted_lists import sort_cells
-from hornbeam.kernels.counting import Batch, Top
-from hornbeam.kernels.records import MEMBER, SPLIT
+from hornbeam.kernels.counting import CLOSED, OPENED, Batch, Top
+from hornbeam.kernels.records import MEMBER, ROWS, SPLIT, Record
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.survey import Survey, settle, survey_levels, survey_numbers
 
@@ -46,6 +49,24 @@ class LargeSearch:
         lists = self.survey.features.take(column)
         lists["owner"] = owner
         return lists, self.survey.n_opened[owner, column]
+
+    def portions(self, feature: Record, most_cells: int) -> Iterator[int]:
+        """Open one list's live buckets a few at a time. Yields the number of cells in each portion.
+
+        Portions share a bucket, so that every cut lies within one of them.
+        """
+        own = slice(first := feature["bucket_start"], first + feature["n_buckets"])
+        live, sizes = (
+            self.survey.live[feature["owner"], own],
+            self.survey.counts[feature["owner"], own, ROWS],
+        )
+        opened = np.flatnonzero(live == OPENED)
+        ends = np.searchsorted(
+            np.cumsum(sizes[opened]), np.arange(0, sizes[opened].sum(), most_cells)[1:]
+        )
+        for start, last in pairwise([0, *np.unique(ends).tolist(), len(opened) - 1]):
+            live[opened], live[opened[start : last + 1]] = CLOSED, OPENED
+            yield int(sizes[opened[start : last + 1]].sum())
 
     def settle(self, lists: Array, opened: Batch) -> None:
         """Find these lists' best cuts. Their spans of `opened` lie end to end, values in `rows`."""

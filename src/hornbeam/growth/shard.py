@@ -1,5 +1,7 @@
 """The rows of large nodes, as one machine holds them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
@@ -14,7 +16,8 @@ from hornbeam.kernels.counting import Batch, Held, Top
 from hornbeam.threads import Team
 from hornbeam.tree.structure import offsets
 
-_NANOSECONDS_PER_OPENED_CELL = 30
+_NANOSECONDS_PER_OPENED_CELL = 40
+_CELLS_AT_ONCE = 1 << 17
 
 
 class Shard:
@@ -93,11 +96,18 @@ class Shard:
         (lists, n_opened), survey = search.live_lists(), search.survey
         passed = self._sizes(survey.nodes[lists["owner"]]) * (n_opened > 0)
 
-        def settle(part: slice) -> None:
-            search.settle(
-                lists[part], self.collect(survey.nodes, survey.live, lists[part], n_opened[part])
-            )
+        most = max(_CELLS_AT_ONCE, self.plan.n_rows // (8 * self.team.size))
 
-        self.team.map(
-            settle, self.team.shares(passed + _NANOSECONDS_PER_OPENED_CELL * n_opened + 3000)
-        )
+        def settle(part: slice) -> None:
+            batches: Iterable[tuple[Array, Ints]] = [(lists[part], n_opened[part])]
+            if n_opened[part].max() > most:  # On noise, where the bound closes few buckets.
+                batches = (
+                    (lists[j : j + 1], np.array([size]))
+                    for j in range(part.start, part.stop)
+                    for size in (search.portions(lists[j], most) if n_opened[j] else [0])
+                )
+            for own, sizes in batches:
+                search.settle(own, self.collect(survey.nodes, survey.live, own, sizes))
+
+        work = passed + _NANOSECONDS_PER_OPENED_CELL * n_opened + 3000
+        self.team.map(settle, self.team.shares(work))

@@ -95,7 +95,9 @@ class Workspace:
         else:
             grown, n_nodes = self.grown, state["n_nodes"]
             levels = LevelTable(*(array[: state["n_listed"]] for array in grown.levels))
-            self.piece.fill(grown.nodes[:n_nodes], grown.summaries[:n_nodes], levels)
+            # Copies, as bytes since NumPy copies records field by field, so as to free the room.
+            nodes = grown.nodes[:n_nodes].view(np.uint8).copy().view(NODE)
+            self.piece.fill(nodes, grown.summaries[:n_nodes].copy(), levels)
         return float(state["finished_rows"])
 
     def _make_room(self) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import Cells, cell, count_below
-from hornbeam.kernels.compiler import helper, kernel
+from hornbeam.kernels.cells import Cells, copy_run, count_below
+from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 
 N_BUCKETS = 256
 N_SLOTS = 4096
@@ -89,21 +89,30 @@ def _fill_guesses(sample: Array, tops: Array, scale: Array, guesses: Array) -> N
             guesses[filled], filled = b, filled + 1
 
 
-@kernel
-def encode(cells: Cells, coding: Coding, start: int, stop: int, codes: Array) -> None:
-    """Code these rows: guess each bucket from a table, check it, and search only if it is wrong."""
-    # Blocks of rows stay in the cache from one feature to the next.
-    for first in range(start, stop, 512):
+@vectorised_kernel
+def encode(
+    cells: Cells, coding: Coding, start: int, stop: int, room: tuple[Array, Array], codes: Array
+) -> None:
+    """Code these rows: guess each bucket from a table, check it, and search only if it is wrong.
+
+    `room` holds the values and slots of a block of rows.
+    """
+    values, slots = room
+    # A block stays in the cache from one feature to the next.
+    for first in range(start, stop, len(values)):
         for j in range(len(codes)):
-            tops, guesses, out = (
+            out = codes[j, first : min(first + len(values), stop)]
+            tops, guesses, centre, spread = (
                 coding.tops[j],
                 coding.guesses[j],
-                codes[j, first : min(first + 512, stop)],
+                coding.scales[j, 0],
+                coding.scales[j, 1],
             )
-            centre, spread = coding.scales[j, 0], coding.scales[j, 1]
+            copy_run(cells, j, first, values[: len(out)])
             for i in range(len(out)):
-                value = cell(cells, j, first + i)
-                guess = guesses[_slot(value, centre, spread)]
+                slots[i] = _slot(values[i], centre, spread)
+            for i in range(len(out)):
+                value, guess = values[i], guesses[slots[i]]
                 out[i] = code = np.uint8(guess + (value > tops[guess]))
                 if value > tops[code] or value <= tops[np.uint8(code - 1)]:
                     out[i] = count_below(tops, value)

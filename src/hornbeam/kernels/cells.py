@@ -61,10 +61,22 @@ def count_below(rising: Array, item: float) -> int:
     return low
 
 
+@helper
+def _load(cells: Cells, address: int) -> float:
+    return _load_double(address) if cells.double else _load_single(address)  # type: ignore[no-any-return]
+
+
+@helper
+def copy_run(cells: Cells, feature: int, first_row: int, out: Array) -> None:
+    """Copy a feature's cells in `len(out)` consecutive rows."""
+    address = cells.base + cells.offsets[feature] + first_row * cells.stride
+    for i in range(len(out)):
+        out[i] = _load(cells, address + i * cells.stride)
+
+
 @generic
 def cell(cells: Any, feature: Any, row: Any) -> Any:
-    address = cells.base + cells.offsets[np.uint32(feature)] + row * cells.stride
-    return _load_double(address) if cells.double else _load_single(address)
+    return _load(cells, cells.base + cells.offsets[np.uint32(feature)] + row * cells.stride)
 
 
 @variant(cell, SparseCells)

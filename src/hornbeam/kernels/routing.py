@@ -46,26 +46,35 @@ def branch_of(value: float, split: Any, levels: LevelTable, missing: int) -> int
 
 @kernel
 def find_leaves(
-    cells: Any, steps: Array, code: Array, branch: Array, first_row: int, out: Array
+    cells: Any,
+    steps: Array,
+    levels: tuple[Array, Array],
+    depth: int,
+    first_row: int,
+    room: Array,
+    out: Array,
 ) -> None:
-    """The leaf of each of `len(out)` consecutive rows."""
-    levels = LevelTable(code, branch)
-    # Rows move in step, so that their loads overlap and no jump is mispredicted.
-    for start in range(0, len(out), 64):
-        block = out[start : start + 64]
-        for i in range(len(block)):
-            block[i] = 0
-        moved = 1
-        while moved:
-            moved = 0
-            for i in range(len(block)):
-                step = steps[np.uint64(block[i])]
-                value = cell(cells, step.feature, first_row + start + i)
-                onward = step.first_child + branch_of(value, step, levels, step.missing_branch)
-                moved |= onward ^ block[i]
-                block[i] = onward
-        for i in range(len(block)):
-            block[i] = steps[np.uint64(block[i])].node
+    """The leaf of each of `len(out)` consecutive rows. `room` is (2, rows in a block)."""
+    table, rows, places = LevelTable(*levels), room[0], room[1]
+    # A block's rows move in step, so that their loads overlap and no jump is mispredicted.
+    for start in range(0, len(out), len(rows)):
+        n_moving, stride = min(len(rows), len(out) - start), min(depth, 10)
+        for i in range(n_moving):
+            rows[i], places[i] = start + i, 0
+        while n_moving:
+            for _ in range(stride):
+                for i in range(n_moving):
+                    step = steps[places[i]]
+                    value = cell(cells, step.feature, first_row + rows[i])
+                    places[i] = step.first_child + branch_of(
+                        value, step, table, step.missing_branch
+                    )
+            n_before, n_moving, stride = n_moving, 0, 4
+            for i in range(n_before):  # Those that have come to a leaf drop out.
+                row, place = rows[i], places[i]
+                out[row] = steps[place].node
+                rows[np.uint64(n_moving)], places[np.uint64(n_moving)] = row, place
+                n_moving += steps[place].first_child != place
 
 
 class Visits(NamedTuple):

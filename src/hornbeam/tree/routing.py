@@ -14,12 +14,15 @@ from hornbeam.tree.structure import Tree
 
 _ROWS_PER_TASK = 1 << 15
 _VISITS_PER_BATCH = 1 << 20
+_SHALLOW_NODES = 4096
+"""Knowing the depth saves idle steps only in a shallow tree."""
 
 
 class _Route(NamedTuple):
     steps: Array
     levels: LevelTable
     spreading: Spreading
+    depth: int
 
 
 _ONE_BRANCH = Spreading(np.empty(0), np.empty(0, np.intp))
@@ -44,20 +47,23 @@ def _route(tree: Tree) -> _Route:
     spreading = _ONE_BRANCH
     if tree.spreads_missing:
         spreading = Spreading(tree.branch_share[nodes], np.diff(tree.child_start)[nodes])
-    route = _ROUTES[tree] = _Route(steps, levels, spreading)
+    depth = tree.max_depth if len(nodes) < _SHALLOW_NODES else len(nodes)
+    route = _ROUTES[tree] = _Route(steps, levels, spreading, depth)
     return route
 
 
 def look_up(tree: Tree, columns: Columns, table: Array | None, n_jobs: int | None = None) -> Array:
     """Each row's item of a table that has one per node; with no table, the row's leaf."""
-    steps, (code, branch), _ = _route(tree)
+    steps, (code, branch), _, depth = _route(tree)
     cells, n_rows = columns.cells, columns.n_rows
 
     def answers(part: slice, out: Array | None = None) -> Array:
         leaves = (
             np.empty(part.stop - part.start, np.intp) if table is not None or out is None else out
         )
-        find_leaves(cells, steps, code, branch, part.start, leaves)
+        find_leaves(
+            cells, steps, (code, branch), depth, part.start, np.empty((2, 128), np.uint32), leaves
+        )
         return leaves if table is None else table.take(leaves, 0, out, "clip")
 
     if n_rows <= _ROWS_PER_TASK:
@@ -77,7 +83,7 @@ def apply(tree: Tree, columns: Columns, n_jobs: int | None = None) -> Ints:
 
 def _visits(tree: Tree, columns: Columns, one_path: bool) -> Iterator[Visits]:
     """Every node that each row passes, in batches of whole rows."""
-    steps, levels, spreading = _route(tree)
+    steps, levels, spreading, _ = _route(tree)
     spreading, cells, row = _ONE_BRANCH if one_path else spreading, columns.cells, 0
     room = len(steps) + min(_VISITS_PER_BATCH, columns.n_rows * len(steps))
     while True:
