@@ -1,6 +1,5 @@
 """The files that a command line names: reading them, and whether they may be written."""
 
-import os
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import fields
@@ -53,14 +52,6 @@ def check_outputs(outputs: Sequence[str | None], inputs: Sequence[str | None]) -
         raise HornbeamError("Two outputs name the same file. Give each its own.")
     for output in filter(None, outputs):
         check_writable(output, filter(None, inputs))
-
-
-def check_kind(output: str | None, flag: str, *suffixes: str) -> None:
-    """Refuse to replace a file of another kind: more likely, the name is a slip."""
-    if output and os.path.exists(output) and not output.lower().endswith(suffixes):
-        raise HornbeamError(
-            f'{flag} would replace "{output}", which is not a {suffixes[0]} file. Name another.'
-        )
 
 
 def check_table_output(output: str | None, inputs: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
-from hornbeam.cli.files import check_kind, check_outputs, training_table
+from hornbeam.cli.files import check_outputs, training_table
 from hornbeam.cli.learner import check_flags
 from hornbeam.errors import HornbeamError
 
@@ -30,8 +30,12 @@ def _check(args: Namespace) -> None:
         raise HornbeamError("--model and --no-save contradict each other. Give one.")
     if args.data == args.test == "-":
         raise HornbeamError("Standard input can be DATA or --test, not both. Name a file.")
-    if args.test not in (None, "-"):
-        os.stat(args.test)
+    if args.test not in (None, "-") and not os.path.exists(args.test):
+        raise HornbeamError(f'--test: there is no file "{args.test}". Check the path.')
     check_outputs([args.model, args.report], inputs=[args.data, args.test])
-    check_kind(args.model, "--model", ".json")
-    check_kind(args.report, "--report", ".html", ".htm")
+    if args.report and not args.report.lower().endswith((".html", ".htm")):
+        raise HornbeamError(f'--report writes a page, so end "{args.report}" with .html.')
+    if args.model and os.path.exists(args.model) and not args.model.lower().endswith(".json"):
+        raise HornbeamError(
+            f'--model would replace "{args.model}", which is not a .json file. Name another.'
+        )

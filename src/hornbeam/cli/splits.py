@@ -78,7 +78,7 @@ def _grown(args: Namespace) -> tuple[Table, TreeEstimator, Sample]:
 
 def _lines(table: SplitTable) -> list[str]:
     frame, headings = table.frame, table.headings
-    figures = [name for name in frame if name not in WORDS]
+    figures = [name for name in headings if name not in WORDS]
     # A heading of two words takes two lines, which keeps the table within a screen.
     tops, _, bottoms = zip(*(headings[name].rpartition(" ") for name in figures), strict=True)
     rows = [["", "", *tops, ""], [headings["feature"], "", *bottoms, headings["split"]]]
