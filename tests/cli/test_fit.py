@@ -49,12 +49,12 @@ def test_figures_on_a_test_table_are_those_of_the_saved_model():
     assert holdout["auc"] == pytest.approx(metrics.roc_auc_score(truth, scored["p_good"]))
 
 
-@pytest.mark.parametrize("flags", ["", "--cost bad=5"])
+@pytest.mark.parametrize("flags", ["", "--cost bad=5 --report r.html"])
 def test_a_class_that_only_the_test_table_has_counts_as_errors(flags):
     rows = pd.read_csv("new_loans.csv")
     rows.loc[:59, "status"] = "frozen"
     rows.to_csv("test.csv", index=False)
-    summary = run(f"{QUICK} {flags} --test test.csv --json --report r.html").json()
+    summary = run(f"{QUICK} {flags} --test test.csv --json").json()
     right = run("predict loans.model.json test.csv").table()["prediction"] == rows["status"]
     assert summary["holdout"]["accuracy"] == right.mean()
     assert summary["holdout"]["recall"]["frozen"] == 0

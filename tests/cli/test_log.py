@@ -54,11 +54,11 @@ def test_chinese_columns_line_up():
     assert ours <= {"csv", "target", "CART", "criterion", "gini", "ROC"}
 
 
-@pytest.mark.parametrize("n_classes", [26, 60])
-def test_many_classes_and_columns_still_fit_a_screen(n_classes):
+@pytest.mark.parametrize(("n_classes", "n_columns"), [(26, 1000), (60, 30)])
+def test_many_classes_and_columns_still_fit_a_screen(n_classes, n_columns):
     rng = np.random.default_rng(0)
     labels = [f"class {a}{b}" for a in "xyz" for b in string.ascii_lowercase][:n_classes]
-    table = pd.DataFrame(rng.integers(0, 9, (300, 1000))).add_prefix("column ")
+    table = pd.DataFrame(rng.integers(0, 9, (300, n_columns))).add_prefix("column ")
     table.assign(label=rng.choice(labels, 300)).to_csv("wide.csv", index=False)
     log = run("fit wide.csv --prune none --max-depth 5 --no-save").out
     assert "Mistaken most for" in log

@@ -1,12 +1,14 @@
 import runpy
 import sqlite3
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import hornbeam
-from tests.commands import run
+from tests.commands import attempt, run
 
 CHECK = "check small.json"
 # Outdoors when it is dry, or when it is wet but calm.
@@ -121,3 +123,16 @@ def test_verify_keeps_its_verdict_out_of_an_export_on_stdout():
     outcome = run("export small.json --to sql --verify new_loans.csv")
     assert outcome.out == run("export small.json --to sql").out
     assert "agrees on 600 of 600 rows" in outcome.err
+
+
+def test_an_export_that_disagrees_is_not_written(monkeypatch):
+    verify = hornbeam.DecisionTreeClassifier.verify_export
+
+    def with_one_row_wrong(*arguments):
+        return replace(verify(*arguments), disagreeing=np.array([7]))
+
+    monkeypatch.setattr(hornbeam.DecisionTreeClassifier, "verify_export", with_one_row_wrong)
+    outcome = attempt("export small.json --to python --output tree.py --verify new_loans.csv")
+    assert outcome.status == 1
+    assert "599 of 600" in outcome.out
+    assert not Path("tree.py").exists()

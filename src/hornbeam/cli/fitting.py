@@ -52,8 +52,10 @@ def fit_table(args: Namespace, table: Table) -> None:
 
 
 def _report(args: Namespace, table: Table, training: Training, held: HeldOut | None) -> None:
+    # The model that met a test table knows of any class that only that table has.
+    model = held.trials[0].model if held and args.test else training.model
     with working(REPORTING, args.lang):
-        training.estimator.report(
+        training.estimator._with_model(model).report(
             table.X,
             table.y,
             args.report,

@@ -5,7 +5,6 @@ from argparse import Namespace
 from hornbeam.cli.files import check_table_output, model_table, output_table
 from hornbeam.cli.progress import PREDICTING, working
 from hornbeam.data.encoding import encode_columns
-from hornbeam.data.names import match_name
 from hornbeam.export.table import beside, explanations, predictions
 from hornbeam.tree.model_file import read_model
 
@@ -13,14 +12,12 @@ from hornbeam.tree.model_file import read_model
 def run(args: Namespace) -> None:
     check_table_output(args.output, inputs=[args.model, args.data])
     model = read_model(args.model).model
-    table = model_table(args, args.data, model.schema, cells=args.carry_all or bool(args.carry))
+    table = model_table(args, args.data, model.schema, cells=args.carry_all or args.carry)
     with working(PREDICTING, args.lang):
         columns = encode_columns(table.X, model.schema)
         answers = predictions(model, columns)
         if args.explain:
             answers = answers.join(explanations(model, columns, args.lang))
     if table.cells is not None:
-        names = list(table.cells.columns)
-        named = dict.fromkeys(match_name(name, names, "--carry") for name in args.carry)
-        answers = beside(table.cells[names if args.carry_all else list(named)], answers)
+        answers = beside(table.cells, answers)
     output_table(answers, args.output, args.lang)
