@@ -17,6 +17,10 @@ from hornbeam.kernels.subsets import Groups
 from hornbeam.kernels.targets import BLANK, KNOWN, LEFT, TOTAL, Rows
 from hornbeam.kernels.verdicts import C45_ROUNDING, beats, binary_information
 
+MOST_COPIES = 1000
+"""A split may make this many copies of rows with blanks, for each whole row at the node. Without a
+bound, the work on columns with many categories would multiply by their number at every level."""
+
 
 class Multiway(NamedTuple):
     """The arrays of `Binary`."""
@@ -27,6 +31,14 @@ class Multiway(NamedTuple):
 
 
 @helper
+def _sum_of_shares(members: Array, entries: Array) -> float:
+    n_rows = 0.0
+    for i in range(len(entries)):
+        n_rows += members[entries[i] & LOW_HALF].share
+    return n_rows
+
+
+@helper
 def _limit_cuts(measure: Any, weights: Array, members: Array, known: Array) -> int:
     """Confine the search to cuts with enough on both sides, in fractional rows. Counts them."""
     search, rules = measure.search, measure.rules
@@ -34,20 +46,31 @@ def _limit_cuts(measure: Any, weights: Array, members: Array, known: Array) -> i
     if rules.c45:
         tenth = 0.1 * search.weight / rules.max_classes
         least_weight = max(rules.min_cases, min(tenth, 25.0)) - C45_ROUNDING
-    rest_rows, n_rows, weight, n_cuts = 0.0, 0.0, 0.0, 0
-    for i in range(len(known)):
-        rest_rows += members[known[i] & LOW_HALF].share
+    known_rows, n_rows, weight, n_cuts = _sum_of_shares(members, known), 0.0, 0.0, 0
     for i in range(len(known) - 1):
         n_rows += members[known[i] & LOW_HALF].share
         weight += weights[known[i] & LOW_HALF]
         if (
             (known[i] ^ known[i + 1]) >> 32
             and min(weight, search.weight - weight) >= least_weight
-            and min(n_rows, rest_rows - n_rows) >= least_rows
+            and min(n_rows, known_rows - n_rows) >= least_rows
         ):
             search.fewest = search.fewest if n_cuts else i + 1
             search.most, n_cuts = i + 1, n_cuts + 1
     return n_cuts
+
+
+@helper
+def _levels_fit(measure: Any, stats: Array, members: Array, known: Array) -> bool:
+    """Whether each level present is large enough for a leaf. A limit of 1 lets a fraction pass."""
+    least_rows = measure.rules.min_rows_leaf
+    for g in range(len(stats)):
+        level, known = known[: int(stats[g, ROWS])], known[int(stats[g, ROWS]) :]
+        if stats[g, WEIGHT] < measure.search.lightest:
+            return False
+        if least_rows > 1 and _sum_of_shares(members, level) < least_rows - 1e-9:
+            return False
+    return True
 
 
 @helper
@@ -58,8 +81,6 @@ def _branch_per_level(
     gain, spread, n_sizeable = search.cost, 0.0, 0
     for g in range(n_present):
         stats = groups.stats[g]
-        if stats[ROWS] < rules.min_rows_leaf or stats[WEIGHT] < search.lightest:
-            return
         n_sizeable += not rules.c45 or stats[WEIGHT] >= rules.min_cases - C45_ROUNDING
         gain -= cost(measure, stats)
         spread += information(stats[WEIGHT], whole)
@@ -86,15 +107,18 @@ def _search_known_rows(
     seed: int,
 ) -> None:
     search, rules, sums = measure.search, measure.rules, rows.sums
-    whole = sums[TOTAL, WEIGHT]
+    whole, n_blank = sums[TOTAL, WEIGHT], sums[BLANK, ROWS]
+    most_branches = MOST_COPIES * sums[TOTAL, ROWS] / n_blank if n_blank else np.inf
     combine(sums[KNOWN], sums[TOTAL], 0.0, sums[TOTAL], search.width)
     combine(sums[TOTAL], sums[TOTAL], -1.0, sums[BLANK], search.width)
     aim(measure, sums[TOTAL])
     n_cuts = 0 if feature.n_levels else _limit_cuts(measure, rows.weight, members, known)
     if feature.n_levels:
         n_present = group_levels(search, rows, known, values, groups, feature)
-        _branch_per_level(measure, groups, feature, n_present, whole, best)
-    elif n_cuts:
+        fit = _levels_fit(measure, groups.stats[:n_present], members, known)
+        if fit and n_present <= most_branches:
+            _branch_per_level(measure, groups, feature, n_present, whole, best)
+    elif n_cuts and most_branches >= 2:
         clear(sums[LEFT], search.width)
         scan(measure, rows, known, values, np.nan, best)
         binary_information(search, best, whole)
@@ -104,7 +128,7 @@ def _search_known_rows(
             best.found = best.found and beats(search, best.gain, 0.0)
     best.information += information(sums[BLANK, WEIGHT], whole)
     best.missing_branch = NONE
-    if not rules.c45 and sums[BLANK, ROWS]:  # Copying blanks into every branch must buy something.
+    if not rules.c45 and n_blank:  # Copying blanks into every branch must buy something.
         best.found = best.found and beats(search, best.gain, 0.0)
     combine(sums[TOTAL], sums[KNOWN], 0.0, sums[KNOWN], search.width)
     aim(measure, sums[TOTAL])
