@@ -86,9 +86,13 @@ class Contest:
         """Why a leaf is one: `Verdict.stop`, "empty", "max_leaf_nodes" or "pruned"."""
         if self.chosen is not None:
             return None
+        settings = self.recipe.settings
         if self.verdict.chosen is None:
-            return self.verdict.stop
-        split, settings = self.verdict.candidates[self.verdict.chosen].split, self.recipe.settings
+            # A leaf size raises the limit on splitting to twice its own.
+            raised = settings.min_rows_split == 2 * settings.min_rows_leaf > 2
+            stop = self.verdict.stop
+            return "min_samples_leaf" if raised and stop == "min_samples_split" else stop
+        split = self.verdict.candidates[self.verdict.chosen].split
         n_branches = max(len(split.level_code), 2) if self.model.tree.spreads_missing else 2
         full = self.model.tree.n_leaves + n_branches - 1 > settings.max_leaves != UNLIMITED
         return "max_leaf_nodes" if full else "pruned"

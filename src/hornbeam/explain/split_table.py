@@ -50,6 +50,15 @@ _NUMBER_FIGURES = ("impurity", "conditional_impurity", "gain")
 _MOST_LEVELS = 6
 
 
+class _MidpointPhrasing(Phrasing):
+    """Keeps the 82.5 that a reader works out by hand, which rules on whole numbers print as 82."""
+
+    def __init__(self, model: Model, lang: str) -> None:
+        super().__init__(model, lang)
+        grain, features = self.grain, model.schema.features
+        self.grain = lambda at: grain(at) if features[at].kind == "datetime" else 0
+
+
 @dataclass(frozen=True, eq=False)
 class SplitTable:
     """One node's contest, as a frame and in words."""
@@ -92,7 +101,7 @@ class SplitTable:
         if feature != contest.chosen:
             schema = replace(model.schema, features=(model.schema.features[feature],))
             model, node = replace(model, tree=stump, schema=schema), 0
-            words = Phrasing(model, words.lang)
+            words = _MidpointPhrasing(model, words.lang)
         blanks = False if contest.model.tree.spreads_missing else None
         return [words.answer(branch, blanks, most) for branch in branches(model.tree, node)]
 
@@ -132,7 +141,8 @@ class SplitTables:
     """The split table of any node of a model, from the rows that it was grown on."""
 
     def __init__(self, model: Model, sample: Sample, recipe: Recipe, lang: str = "en") -> None:
-        self._contests, self._words = Contests(model, sample, recipe), Phrasing(model, lang)
+        self._contests = Contests(model, sample, recipe)
+        self._words = _MidpointPhrasing(model, lang)
 
     def at(self, node: int) -> SplitTable:
         return SplitTable(self._contests.at(node), self._words)
