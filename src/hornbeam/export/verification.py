@@ -107,6 +107,8 @@ def _on_duckdb(model: Model, X: Any, columns: Columns) -> Answers:
         if feature.name in table and feature.kind == "categorical":
             table[feature.name] = table[feature.name].astype(_nullable_type(feature))
     with duckdb.connect() as connection:
+        # The bar would go to stdout, where the export itself may be going.
+        connection.execute("SET enable_progress_bar = false")
         connection.register("data", pd.DataFrame(table))
         found = connection.execute(query).fetchnumpy()
     return list(found.values())[len(table) :]
