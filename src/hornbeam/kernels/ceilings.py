@@ -20,12 +20,12 @@ from hornbeam.kernels.targets import LEFT, RIGHT, TOTAL
 @generic
 def own_loss(measure: Any, bucket: Array) -> float:
     """What a bucket's rows add to a side's loss beyond what they add to its cost."""
-    return bucket[WEIGHT] if measure.rules.criterion == GINI else 0.0  # type: ignore[no-any-return]
+    return bucket[WEIGHT] if measure.rules.criterion == GINI else 0.0
 
 
 @variant(own_loss, Numbers)
 def _own_squares(measure: Any, bucket: Array) -> float:
-    return np.inf if measure.rules.criterion == POISSON else bucket[LOSS]  # type: ignore[no-any-return]
+    return np.inf if measure.rules.criterion == POISSON else bucket[LOSS]
 
 
 @helper
@@ -34,7 +34,7 @@ def _gain_moving(measure: Any, sums: Array, weight: float, signal: float) -> flo
     search = measure.search
     weight, signal = weight + sums[LEFT, WEIGHT], signal + sums[LEFT, search.width - 1]
     others = single_cost(measure, search.weight - weight, search.signal - signal)
-    return search.cost - single_cost(measure, weight, signal) - others  # type: ignore[no-any-return]
+    return search.cost - single_cost(measure, weight, signal) - others
 
 
 @helper
@@ -54,7 +54,7 @@ def _by_chords(measure: Any, sums: Array, bucket: Array) -> float:
             terms = after_terms + term(measure, after[k] + size) - term(measure, after[k])
             on_right = cost_of_terms(measure, terms, after[WEIGHT] + size) - after_cost
             least += min(on_left, on_right) * bucket[k] / size
-    return measure.search.cost - least  # type: ignore[no-any-return]
+    return measure.search.cost - least
 
 
 @generic

@@ -63,7 +63,7 @@ def count_below(rising: Array, item: float) -> int:
 
 @helper
 def _load(cells: Cells, address: int) -> float:
-    return _load_double(address) if cells.double else _load_single(address)  # type: ignore[no-any-return]
+    return _load_double(address) if cells.double else _load_single(address)
 
 
 @helper

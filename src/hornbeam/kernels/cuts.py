@@ -39,7 +39,7 @@ def offer_side(
 @helper
 def can_cut_after(entries: Array, i: int, beyond: float) -> bool:
     if i + 1 < len(entries):
-        return (entries[i] ^ entries[i + 1]) >> 32 != 0  # type: ignore[no-any-return]
+        return (entries[i] ^ entries[i + 1]) >> 32 != 0
     return not np.isnan(beyond)
 
 

@@ -36,7 +36,7 @@ class Grown(NamedTuple):
 
 @helper
 def _outranks(node: Record, priority: float, path: int) -> bool:
-    return node.priority > priority or (node.priority == priority and node.path > path)  # type: ignore[no-any-return]
+    return node.priority > priority or (node.priority == priority and node.path > path)
 
 
 @helper

@@ -38,7 +38,7 @@ def _log2(table: Array, amount: float) -> float:
     inverse = 1 / near
     x = (bits & (1 << 44) - 1) * (inverse / 2.0**44)
     series = x * (1 - x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6))))))
-    return (bits >> 52) - 1031 + table[near] * inverse + series * (1 / math.log(2))  # type: ignore[no-any-return]
+    return (bits >> 52) - 1031 + table[near] * inverse + series * (1 / math.log(2))
 
 
 @helper
@@ -49,7 +49,7 @@ def term(measure: Any, amount: float) -> float:
     if amount <= 0:
         return 0.0
     if amount < len(measure.table) and int(amount) == amount:
-        return measure.table[int(amount)]  # type: ignore[no-any-return]
+        return measure.table[int(amount)]
     return amount * _log2(measure.table, amount)
 
 
@@ -58,7 +58,7 @@ def cost_of_terms(measure: Any, terms: float, weight: float) -> float:
     if weight <= measure.search.least_weight:
         return 0.0
     if measure.rules.criterion == ENTROPY:
-        return measure.rules.n_outputs * term(measure, weight) - terms  # type: ignore[no-any-return]
+        return measure.rules.n_outputs * term(measure, weight) - terms
     return -terms / weight
 
 
@@ -138,7 +138,7 @@ def _has_positive_rate(measure: Any, stats: Array) -> bool:
 def value_of(measure: Any, stats: Array) -> float:
     """What a monotone constraint binds: the number predicted, or the second class's share."""
     search = measure.search
-    return search.centre + stats[search.width - 1] / stats[WEIGHT]  # type: ignore[no-any-return]
+    return search.centre + stats[search.width - 1] / stats[WEIGHT]
 
 
 @helper

@@ -55,10 +55,10 @@ def _median(measure: Any, stats: Array, output: int) -> float:
     for k in range(start, stop):
         if stats[k] > 0:
             if not np.isnan(lower):
-                return lower / 2 + measure.table[k] / 2  # type: ignore[no-any-return]
+                return lower / 2 + measure.table[k] / 2
             short -= stats[k]
             if short < -1e-12 * stats[WEIGHT]:
-                return measure.table[k]  # type: ignore[no-any-return]
+                return measure.table[k]
             if short <= 1e-12 * stats[WEIGHT]:
                 lower = measure.table[k]
     return 0.0 if np.isnan(lower) else lower
@@ -76,7 +76,7 @@ def _deviation(measure: Any, stats: Array) -> float:
 
 @variant(value_of, Medians)
 def _first_median(measure: Any, stats: Array) -> float:
-    return measure.search.centre + _median(measure, stats, 0)  # type: ignore[no-any-return]
+    return measure.search.centre + _median(measure, stats, 0)
 
 
 @variant(rank_groups, Medians)

@@ -145,7 +145,7 @@ def _average_gain(style: Any, measure: Any, features: Array, listed: Array) -> f
             gains, count = gains + style.splits[j].gain, count + 1
     if count == 0:
         return np.inf
-    return max(gains / count - 1e-3 * measure.search.weight, measure.search.tolerance)  # type: ignore[no-any-return]
+    return max(gains / count - 1e-3 * measure.search.weight, measure.search.tolerance)
 
 
 @variant(spreads_blanks, Multiway)

@@ -41,7 +41,7 @@ def branch_of(value: float, split: Any, levels: LevelTable, missing: int) -> int
     codes = levels.code[split.level_start : split.level_start + split.n_listed]
     at = count_below(codes, value)
     listed = at < len(codes) and codes[at] == value
-    return levels.branch[split.level_start + at] if listed else missing  # type: ignore[no-any-return]
+    return levels.branch[split.level_start + at] if listed else missing
 
 
 @kernel

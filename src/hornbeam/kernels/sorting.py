@@ -22,7 +22,7 @@ def sort_key(value: float) -> int:
 
 @helper
 def value_at(values: Array, entry: int) -> float:
-    return values[np.uint32(entry >> 32)]  # type: ignore[no-any-return]
+    return values[np.uint32(entry >> 32)]
 
 
 @helper

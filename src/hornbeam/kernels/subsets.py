@@ -140,7 +140,7 @@ def _move_singly(measure: Any, sums: Array, stats: Array, sides: Array, best: Re
 def _chance_gain(measure: Any) -> float:
     """What one degree of freedom gains, on average, from a column of noise."""
     search = measure.search
-    return (search.weight / math.log(4) if measure.rules.criterion == ENTROPY else search.loss) / (  # type: ignore[no-any-return]
+    return (search.weight / math.log(4) if measure.rules.criterion == ENTROPY else search.loss) / (
         search.n_rows
     )
 

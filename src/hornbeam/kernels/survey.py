@@ -67,7 +67,7 @@ def _summarise_moments(measure: Any, rows: Rows, totals: Array, summary: Array) 
     rows.sums[TOTAL, SLOTS] = totals[SLOTS]
     centre_on(measure, summary)
     measure.search.plain_loss = totals[PLAIN_LOSS]
-    return totals[LOSS]  # type: ignore[no-any-return]
+    return totals[LOSS]
 
 
 @helper

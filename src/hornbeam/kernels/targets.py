@@ -47,7 +47,7 @@ def name_slots(measure: Any, rows: Rows, counts: Array) -> float:
             width += 1
     search.width, search.centre = width, 0.0
     search.single = rules.n_outputs == 1 and width == SLOTS + 2
-    return total[WEIGHT] * rules.n_outputs if rules.criterion == GINI else 0.0  # type: ignore[no-any-return]
+    return total[WEIGHT] * rules.n_outputs if rules.criterion == GINI else 0.0
 
 
 @generic

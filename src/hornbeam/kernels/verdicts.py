@@ -64,13 +64,13 @@ def stop_reason(rules: Record, search: Record, node: Record) -> int:
 @helper
 def beats(search: Record, gain: float, rival: float) -> bool:
     """The tie rule: a later candidate wins only by more than rounding."""
-    return gain > rival + search.tolerance  # type: ignore[no-any-return]
+    return gain > rival + search.tolerance
 
 
 @helper
 def fits(search: Record, n_rows: float, weight: float) -> bool:
     """Whether a left side of this size leaves both sides large enough."""
-    return search.fewest <= n_rows <= search.most and search.lightest <= weight <= search.heaviest  # type: ignore[no-any-return]
+    return search.fewest <= n_rows <= search.most and search.lightest <= weight <= search.heaviest
 
 
 @helper
@@ -154,7 +154,7 @@ def list_levels(
     for i in range(node.n_listed):
         levels.code[at + i] = chosen.code[feature.level_start + i]
         levels.branch[at + i] = chosen.branch[feature.level_start + i]
-    return at + node.n_listed  # type: ignore[no-any-return]
+    return at + node.n_listed
 
 
 @helper
