@@ -72,7 +72,8 @@ def run(cases, others):
     if large and others:
         ratios, leads = zip(*large, strict=True)
         print(
-            f"\n{len(large)} cases of {LARGE:,} cells or more: geometric mean {geometric_mean(ratios):.1f}×, "
+            f"\n{len(large)} cases of {LARGE:,} cells or more: "
+            f"geometric mean {geometric_mean(ratios):.1f}×, "
             f"least {min(ratios):.1f}×; least lead over another peer {np.nanmin(leads):.1f}×"
         )
 

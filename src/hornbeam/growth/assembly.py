@@ -1,5 +1,7 @@
 """Joins the pieces that threads and phases grew into one tree."""
 
+from typing import Any
+
 import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
@@ -69,7 +71,7 @@ def _write(plan: Plan, pieces: list[Piece]) -> Finished:
     return out
 
 
-def _level_table(pieces: list[Piece], out: Finished) -> dict[str, Ints]:
+def _level_table(pieces: list[Piece], out: Finished) -> dict[str, Any]:
     if not len(out.listed):
         none = np.empty(0, np.int32)
         return {

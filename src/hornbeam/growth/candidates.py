@@ -28,7 +28,7 @@ _STOPS = {
 
 @dataclass(frozen=True)
 class Candidate:
-    """A feature's best split. Figures are per unit of the node's weight, in the criterion's units."""
+    """A feature's best split. Figures are in the criterion's units, per unit of weight."""
 
     split: Split
     gain: float

@@ -13,7 +13,7 @@ from hornbeam.growth.large_search import LargeSearch
 from hornbeam.growth.plan import Plan, new_level_table, new_root
 from hornbeam.growth.splits import Split
 from hornbeam.growth.workspace import longer
-from hornbeam.kernels import survey
+from hornbeam.kernels import large_nodes
 from hornbeam.kernels.counting import LOSS, PLAIN_LOSS, Top
 from hornbeam.kernels.records import ABSOLUTE_ERROR, NONE, OPEN
 from hornbeam.kernels.routing import LevelTable
@@ -53,6 +53,24 @@ def counts_can_decide(plan: Plan) -> bool:
     return plain and not special and plan.criterion != ABSOLUTE_ERROR
 
 
+def _plan_counts(parents: Ready, n_rows: Ints, large: Bools) -> tuple[Ints, Ints, int]:
+    """Where the parents' counts were kept, a larger child's are its parent's less its sibling's.
+
+    Gives the children to count: siblings that serve only for that, others that are counted from
+    their rows, then the derived. Also, for each, the places of its parent and sibling if it is
+    derived; and the number of those first siblings.
+    """
+    larger = np.arange(0, len(n_rows), 2) + n_rows.reshape(-1, 2).argmax(axis=1)
+    derived = larger[large[larger] & (len(parents.counts) > 0)]
+    siblings, direct = derived ^ 1, large.copy()
+    direct[derived], serving = False, siblings[~large[siblings]]
+    counted = np.concatenate([serving, np.flatnonzero(direct), derived])
+    place, origins = np.empty(len(n_rows), np.int64), np.full((len(counted), 2), NONE)
+    place[counted] = np.arange(len(counted))
+    origins[place[derived]] = np.column_stack([parents.places[derived // 2], place[siblings]])
+    return counted, origins, len(serving)
+
+
 class Crown:
     """Large nodes, in the order in which they were made."""
 
@@ -87,63 +105,42 @@ class Crown:
             first.impose(self.top.nodes, self.top.levels)
             self.n_listed = len(first.level_code)
         self.source.total(self.top, root)
-        survey.describe(self.measure, self.rows, self.top, root[:0], 0, 1)
+        large_nodes.describe(self.measure, self.rows, self.top, root[:0], 0, 1)
         if first:
             return Ready(root, root, _NOT_COUNTED)
-        return self._search(
-            root[self.top.nodes["stop"] == OPEN], root[:0], np.empty((0, 2), np.int64)
-        )
+        return self._search(root[self.top.nodes["stop"] == OPEN], np.full((1, 2), NONE))
 
     def divide(self, parents: Ready, search: bool = True) -> Ready:
         """Carry out these nodes' splits. Gives the large children that have splits of their own."""
         first, self.n_nodes = self.n_nodes, self.n_nodes + 2 * len(parents.nodes)
-        self.top = top = Top(
-            *(longer(array, self.n_nodes) for array in self.top[:3]), self.top.levels
-        )
-        survey.start_children(top.nodes, parents.nodes, first)
-        self.source.divide(top, parents.nodes)
-        survey.describe(self.measure, self.rows, top, parents.nodes, first, self.n_nodes)
-        children, records = np.arange(first, self.n_nodes), top.nodes[first : self.n_nodes]
-        opened = (records["stop"] == OPEN) & search
-        large = opened & self.are_large(records["n_rows"], records["depth"], self.opened_share)
-        self.small += children[opened & ~large].tolist()
-        # Where sums are exact, the larger child's counts are its parent's less its sibling's.
-        larger = np.arange(0, len(children), 2) + records["n_rows"].reshape(-1, 2).argmax(axis=1)
-        derived = larger[large[larger] & (len(parents.counts) > 0)]
-        wanted = large.copy()
-        large[derived], large[derived ^ 1] = False, True
-        direct = np.flatnonzero(large)
-        origins = np.column_stack(
-            [parents.places[derived // 2], np.searchsorted(direct, derived ^ 1)]
-        )
-        order = np.argsort(wanted[direct], kind="stable")
-        origins[:, 1] = np.argsort(order)[origins[:, 1]]
-        unwanted = len(direct) - np.count_nonzero(wanted[direct])
-        return self._search(
-            children[direct[order]], children[derived], origins, parents.counts, unwanted
-        )
+        nodes, totals, summaries = (longer(array, self.n_nodes) for array in self.top[:3])
+        self.top = Top(nodes, totals, summaries, self.top.levels)
+        large_nodes.start_children(nodes, parents.nodes, first)
+        self.source.divide(self.top, parents.nodes)
+        large_nodes.describe(self.measure, self.rows, self.top, parents.nodes, first, self.n_nodes)
+        children = nodes[first : self.n_nodes]
+        opened = (children["stop"] == OPEN) & search
+        large = opened & self.are_large(children["n_rows"], children["depth"], self.opened_share)
+        self.small += (first + np.flatnonzero(opened & ~large)).tolist()
+        counted, origins, skip = _plan_counts(parents, children["n_rows"], large)
+        return self._search(first + counted, origins, parents.counts, skip)
 
     def _search(
-        self,
-        direct: Ints,
-        derived: Ints,
-        origins: Ints,
-        wholes: Floats = _NOT_COUNTED,
-        skip: int = 0,
+        self, counted: Ints, origins: Ints, wholes: Floats = _NOT_COUNTED, skip: int = 0
     ) -> Ready:
-        """Search nodes that are counted, but for the first `skip`, and those derived from them."""
-        nodes, buckets = np.concatenate([direct[skip:], derived]), self.source.buckets
+        """Count these nodes, as `_plan_counts` lays out, and search all but the first `skip`."""
+        nodes, buckets = counted[skip:], self.source.buckets
         if not len(nodes):
             return Ready(nodes, nodes, _NOT_COUNTED)
-        counts = np.empty((skip + len(nodes), len(buckets.only), self.width))
+        counts = np.empty((len(counted), len(buckets.only), self.width))
+        direct = counted[origins[:, 0] == NONE]
         self.source.count(self.top, direct, counts[: len(direct)])
         search = LargeSearch(self.plan, buckets, self.top, nodes, counts[skip:])
-        flat = [array.reshape(len(array), counts[0].size) for array in (counts, wholes)]
-        origins = np.concatenate([np.full((len(direct), 2), NONE), origins])
+        flat, flat_wholes = (a.reshape(len(a), counts[0].size) for a in (counts, wholes))
 
         def mark(part: slice) -> None:
             places = np.arange(part.start, part.stop)
-            survey.subtract(*flat, origins, places + skip)
+            large_nodes.subtract(flat, flat_wholes, origins, places + skip)
             search.mark(places)
 
         self.team.map(mark, self.team.shares(np.full(len(nodes), 5 * counts[0].size)))
@@ -153,7 +150,7 @@ class Crown:
         need = self.n_listed + len(nodes) * max(self.plan.n_levels)
         levels = LevelTable(*(longer(array, need) for array in self.top.levels))
         self.top, columns = self.top._replace(levels=levels), np.arange(self.plan.n_features)
-        self.n_listed = survey.decide(
+        self.n_listed = large_nodes.decide(
             self.measure, self.rows, self.top, search.survey, columns, self.n_listed
         )
         places = np.flatnonzero(self.top.nodes["stop"][nodes] == OPEN)

@@ -10,9 +10,10 @@ from hornbeam.growth.coding import Buckets
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.sorted_lists import sort_cells
 from hornbeam.kernels.counting import CLOSED, OPENED, Batch, Top
+from hornbeam.kernels.large_nodes import Survey
 from hornbeam.kernels.records import MEMBER, ROWS, SPLIT, Record
 from hornbeam.kernels.routing import LevelTable
-from hornbeam.kernels.survey import Survey, settle, survey_levels, survey_numbers
+from hornbeam.kernels.survey import settle, survey_levels, survey_numbers
 
 
 class LargeSearch:
@@ -51,7 +52,7 @@ class LargeSearch:
         return lists, self.survey.n_opened[owner, column]
 
     def portions(self, feature: Record, most_cells: int) -> Iterator[int]:
-        """Open one list's live buckets a few at a time. Yields the number of cells in each portion.
+        """Open one list's live buckets a few at a time. Yields the cells in each portion.
 
         Portions share a bucket, so that every cut lies within one of them.
         """

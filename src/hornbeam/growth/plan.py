@@ -159,7 +159,8 @@ class Plan:
     def weights_of(self, weights: Floats | None, rows: Ints | slice, count: int) -> Floats:
         if weights is None or self.weighting.uniform:
             return np.ones(count)
-        return np.maximum(weights[rows] / self.weighting.scale, 1e-100)
+        scaled: Floats = np.maximum(weights[rows] / self.weighting.scale, 1e-100)
+        return scaled
 
 
 def new_level_table(length: int) -> LevelTable:

@@ -43,7 +43,7 @@ class Shard:
         return self.held.batch.rows[slice(*self.held.spans[node])]
 
     def _sizes(self, nodes: Ints) -> Ints:
-        return self.held.spans[nodes, 1] - self.held.spans[nodes, 0]
+        return np.diff(self.held.spans[nodes])[:, 0]
 
     def total(self, top: Top, nodes: Ints) -> None:
         """Fill these nodes' totals."""

@@ -7,10 +7,9 @@ from hornbeam.errors import HornbeamError
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
 from hornbeam.kernels.cells import gather
-from hornbeam.kernels.frontier import join_lists
 from hornbeam.kernels.lists import Lists
 from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER
-from hornbeam.kernels.sorting import pack, sort_whole_numbers, unpack
+from hornbeam.kernels.sorting import join_lists, pack, sort_whole_numbers, unpack
 from hornbeam.threads import Team, slices
 from hornbeam.tree.structure import offsets
 

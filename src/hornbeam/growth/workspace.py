@@ -116,7 +116,7 @@ class Workspace:
         )
 
     def give_away(self, least_entries: int) -> "Workspace | None":
-        """Move the largest waiting node, if it is worth a thread and not the last, to a new workspace."""
+        """Move the largest waiting node to a new workspace, unless it is small or the last."""
         nodes, lists = self.grown.nodes, self.lists
         waiting = self.grown.waiting[: self.state["n_waiting"]]
         sizes = np.where(nodes["examined"][waiting], 0, nodes["n_entries"][waiting])

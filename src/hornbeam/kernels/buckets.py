@@ -66,7 +66,7 @@ def choose_buckets(samples: Array, n_levels: Array, coding: Coding, n_buckets: A
 
 @helper
 def _slot(value: float, centre: float, spread: float) -> int:
-    """A rising map of values onto 1 to N_SLOTS - 1, about even for most columns. A blank gives 0."""
+    """A rising map of values onto 1 to N_SLOTS - 1, even for most columns. A blank gives 0."""
     offset = value - centre
     place = offset / (abs(offset) + spread) * (N_SLOTS / 2 - 1) + N_SLOTS / 2
     return np.uint32(np.int32(place if place > 0 else 0.0))  # type: ignore[return-value]

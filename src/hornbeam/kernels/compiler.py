@@ -8,9 +8,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import binding as llvm
-from numba.core import event, types
+from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.types.misc import unliteral
 from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -101,7 +102,7 @@ def helper(function: Function) -> Function:
     template_for = compiled.get_call_template
     # Numba would compile the function again for each constant that a caller passes.
     compiled.get_call_template = lambda args, kws: template_for(
-        tuple(map(types.unliteral, args)), kws
+        tuple(map(unliteral, args)), kws
     )
     return cast(Function, compiled)
 

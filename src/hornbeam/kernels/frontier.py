@@ -88,110 +88,94 @@ def _branch_for_blanks(children: Array, spreads: bool) -> int:
     return heaviest
 
 
+@helper
+def _examine(
+    style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, grown: Grown, index: int
+) -> None:
+    """Summarise a node, and give it a split or a reason to stop."""
+    state, rules, search, node = grown.state, measure.rules, measure.search, grown.nodes[index]
+    members = lists.members[node.side, node.row_start : node.row_start + node.n_rows]
+    weigh(rows, members, lists.weights)
+    offset = summarise(measure, rows, members, lists.targets, grown.summaries[index])
+    open_search(measure, node, rows.sums[TOTAL], offset)
+    node.examined, node.n_branches = True, 2
+    if not node.forced:
+        node.stop = stop_reason(rules, search, node)
+        if node.stop == OPEN and state.leaves_left == 0:
+            node.stop = MAX_LEAVES
+        if node.stop == OPEN or rules.every_feature:
+            focus(measure, rows, members, lists.targets)
+            winner = find_split(style, measure, rows, groups, lists, node, members)
+            if node.stop == OPEN:
+                adopt(rules, search, node, winner, style.splits)
+        if node.stop != OPEN:
+            state.finished_rows += search.n_rows
+            return
+        feature = lists.features[node.feature]
+        state.n_listed = list_levels(node, feature, groups.chosen, grown.levels, state.n_listed)
+    for i in range(node.level_start, node.level_start + node.n_listed):
+        node.n_branches = max(node.n_branches, grown.levels.branch[i] + 1)
+
+
+@helper
+def _divide(style: Any, rules: Record, lists: Lists, grown: Grown, node: Record) -> bool:
+    """Give a node its children. False, with the state's needs set, if there is no room for them."""
+    state, moves, spreads = grown.state, grown.moves, spreads_blanks(style)
+    state.need_nodes = state.n_nodes + node.n_branches
+    if state.need_nodes > len(grown.nodes):
+        return False
+    children = grown.nodes[state.n_nodes : state.need_nodes]
+    missing = EVERY_BRANCH if spreads else max(node.missing_branch, 0)
+    route_rows(lists, node, grown.levels, missing, moves)
+    n_spread = size_children(lists, node, moves, children, spreads)
+    _place(rules, state, node, children, n_spread)
+    if state.need_rows > lists.members.shape[1] or state.need_entries > lists.entries.shape[1]:
+        return False
+    move_members(lists, node, moves, children, n_spread)
+    move_lists(style, rules, lists, node, moves, children, n_spread)
+    if node.missing_branch == NONE:
+        node.missing_branch = _branch_for_blanks(children, spreads)
+    node.first_child, state.n_nodes = state.n_nodes, state.need_nodes
+    state.row_top = max(state.row_top, state.need_rows)
+    state.entry_top = max(state.entry_top, state.need_entries)
+    state.leaves_left -= node.n_branches - 1
+    return True
+
+
 @kernel
 def advance(
     style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, grown: Grown
 ) -> None:
     """Examine and divide waiting nodes until one of the state's reasons to pause."""
-    state, rules, search = grown.state, measure.rules, measure.search
-    nodes, heap, levels, moves = grown.nodes, grown.waiting, grown.levels, grown.moves
-    spreads = spreads_blanks(style)
+    state, best_first, nodes, heap = (
+        grown.state,
+        measure.rules.best_first,
+        grown.nodes,
+        grown.waiting,
+    )
     while state.n_waiting and state.work > 0:
-        index = heap[0]
+        index, first_child = heap[0], state.n_nodes
         node = nodes[index]
         state.work -= node.n_entries + 4 * node.n_rows + 100
         if not node.examined:
             state.need_listed = state.n_listed + len(groups.chosen.code)
-            if state.need_listed > len(levels.code):
+            if state.need_listed > len(grown.levels.code):
                 return
-            _pop(nodes, heap, state)
-            members = lists.members[node.side, node.row_start : node.row_start + node.n_rows]
-            weigh(rows, members, lists.weights)
-            offset = summarise(measure, rows, members, lists.targets, grown.summaries[index])
-            open_search(measure, node, rows.sums[TOTAL], offset)
-            node.examined = True
-            if not node.forced:
-                node.stop = stop_reason(rules, search, node)
-                if node.stop == OPEN and state.leaves_left == 0:
-                    node.stop = MAX_LEAVES
-                if node.stop == OPEN or rules.every_feature:
-                    focus(measure, rows, members, lists.targets)
-                    winner = find_split(style, measure, rows, groups, lists, node, members)
-                    if node.stop == OPEN:
-                        adopt(rules, search, node, winner, style.splits)
-                if node.stop != OPEN:
-                    state.finished_rows += search.n_rows
-                    continue
-                feature = lists.features[node.feature]
-                state.n_listed = list_levels(node, feature, groups.chosen, levels, state.n_listed)
-            node.n_branches = 2
-            for i in range(node.level_start, node.level_start + node.n_listed):
-                node.n_branches = max(node.n_branches, levels.branch[i] + 1)
-            if not rules.best_first:
+            _examine(style, measure, rows, groups, lists, grown, index)
+            if node.stop == OPEN and not best_first:
                 node.priority = index
-            _push(nodes, heap, state, index)
+                continue
         elif node.n_branches - 1 > state.leaves_left:
             node.stop = MAX_LEAVES
-            _pop(nodes, heap, state)
-        else:
-            state.need_nodes = state.n_nodes + node.n_branches
-            if state.need_nodes > len(nodes):
-                return
-            if not _outranks(node, state.rival_priority, state.rival_path):
-                return
-            children = nodes[state.n_nodes : state.need_nodes]
-            missing = EVERY_BRANCH if spreads else max(node.missing_branch, 0)
-            route_rows(lists, node, levels, missing, moves)
-            n_spread = size_children(lists, node, moves, children, spreads)
-            _place(rules, state, node, children, n_spread)
-            if state.need_rows > lists.members.shape[1]:
-                return
-            if state.need_entries > lists.entries.shape[1]:
-                return
-            _pop(nodes, heap, state)
-            move_members(lists, node, moves, children, n_spread)
-            move_lists(style, rules, lists, node, moves, children, n_spread)
-            if node.missing_branch == NONE:
-                node.missing_branch = _branch_for_blanks(children, spreads)
-            node.first_child, state.n_nodes = state.n_nodes, state.need_nodes
-            state.row_top = max(state.row_top, state.need_rows)
-            state.entry_top = max(state.entry_top, state.need_entries)
-            state.leaves_left -= node.n_branches - 1
-            for child in range(node.first_child, state.n_nodes):
-                if nodes[child].n_rows:
-                    # Depth first, the newest node goes next. Best first, all are examined at once.
-                    nodes[child].priority = np.inf if rules.best_first else child
-                    _push(nodes, heap, state, child)
-
-
-@kernel
-def join_lists(features: Array, values: Array, entries: Array, members: Array, omit: bool) -> int:
-    """Close up the sorted lists into the root's entries, and count each row's.
-
-    With `omit`, a numeric list drops the value that most of its rows hold. Gives the length.
-    """
-    n_rows, length, n_complete = len(members), 0, 0
-    for i in range(n_rows):
-        members[i].row, members[i].share, members[i].n_entries = i, 1.0, 0
-    for j in range(len(features)):
-        feature = features[j]
-        listed, common = entries[feature.start : feature.stop], NONE
-        feature.complete = len(listed) == n_rows
-        feature.has_blanks = len(listed) and np.isnan(values[listed[len(listed) - 1] >> 32])
-        if omit and feature.complete and not feature.n_levels:
-            middle = listed[n_rows // 2] >> 32
-            for low in (0, n_rows // 6, n_rows // 3):
-                spans = listed[low] >> 32 == middle == listed[low + (2 * n_rows - 1) // 3] >> 32
-                if spans and not np.isnan(values[middle]):
-                    common, feature.implicit, feature.complete = middle, values[middle], False
-        if feature.complete and length == feature.start:
-            length += n_rows
-        else:
-            for i in range(len(listed)):
-                if listed[i] >> 32 != common:
-                    entries[length], length = listed[i], length + 1
-                    members[listed[i] & 0xFFFFFFFF].n_entries += not feature.complete
-        n_complete += feature.complete
-    for i in range(n_rows):
-        members[i].n_entries += n_complete
-    return length
+        elif not _outranks(node, state.rival_priority, state.rival_path) or not _divide(
+            style, measure.rules, lists, grown, node
+        ):
+            return
+        _pop(nodes, heap, state)
+        if node.stop == OPEN and node.first_child == NONE:
+            _push(nodes, heap, state, index)
+        for child in range(first_child, state.n_nodes):
+            if nodes[child].n_rows:
+                # Depth first, the newest node goes next. Best first, all are examined at once.
+                nodes[child].priority = np.inf if best_first else child
+                _push(nodes, heap, state, child)

@@ -86,7 +86,7 @@ class Visits(NamedTuple):
 
 
 class Spreading(NamedTuple):
-    """Per step, its share of its parent and its number of children; empty if blanks take one branch."""
+    """Per step, its share of its parent and its number of children; empty if blanks go one way."""
 
     share: Array
     n_children: Array
@@ -102,7 +102,7 @@ def trace(
     stop: int,
     out: Visits,
 ) -> tuple[int, int]:
-    """List visits, from `row` on while `out` is sure to have room. Gives the next row and a count."""
+    """List visits from `row` on, while `out` has room. Gives the next row and their count."""
     shares, count = spreading.share, 0
     while row < stop and count + len(steps) <= len(out.row):
         # The row's own visits are the queue of steps still to take.

@@ -8,7 +8,7 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
-from hornbeam.kernels.records import Record
+from hornbeam.kernels.records import LOW_HALF, NONE, Record
 
 _ALL_BUT_SIGN = 2**63 - 1
 
@@ -81,7 +81,7 @@ def _finish_sorting(cells: Array, packed: Array, mask: int, spare: Array) -> Non
 
 @helper
 def _write_entries(feature: Record, cells: Array, packed: Array, mask: int, rows: Array) -> bool:
-    """Rewrite sorted keys as entries. False, with nothing written, if the values are not in order."""
+    """Rewrite sorted keys as entries. False, with nothing written, if values are out of order."""
     disordered, last = False, -np.inf
     for i in range(len(packed)):
         value = cells[packed[i] & mask]
@@ -92,7 +92,7 @@ def _write_entries(feature: Record, cells: Array, packed: Array, mask: int, rows
     last_key, first = 0, packed[0] & mask
     for i in range(len(packed)):
         at = packed[i] & mask
-        key = np.float64(cells[at] + 0.0).view(np.int64) if cells[at] == cells[at] else -1
+        key = sort_key(cells[at])
         first = first if key == last_key else at
         last_key = key
         packed[i] = (feature.start + first) << 32 | (rows[at] if len(rows) else at)
@@ -141,11 +141,44 @@ def sort_whole_numbers(
         for k in range(len(places)):
             places[k] = 0
         for i in range(len(cells)):
-            k = np.uint32(cells[i] - low if cells[i] >= low else blank)
-            places[k], keys[k] = places[k] + 1, start + i << 32
+            at = np.uint32(cells[i] - low if cells[i] >= low else blank)
+            places[at], keys[at] = places[at] + 1, start + i << 32
         before = 0
         for k in range(len(places)):
             places[k], before = before, before + places[k]
         for i in range(len(cells)):
-            k = np.uint32(cells[i] - low if cells[i] >= low else blank)
-            out[np.uint64(places[k])], places[k] = keys[k] | i, places[k] + 1
+            at = np.uint32(cells[i] - low if cells[i] >= low else blank)
+            out[np.uint64(places[at])], places[at] = keys[at] | i, places[at] + 1
+
+
+@kernel
+def join_lists(features: Array, values: Array, entries: Array, members: Array, omit: bool) -> int:
+    """Close up the sorted lists into the root's entries, and count each row's.
+
+    With `omit`, a numeric list drops the value that most of its rows hold. Gives the length.
+    """
+    n_rows, length, n_complete = len(members), 0, 0
+    for i in range(n_rows):
+        members[i].row, members[i].share, members[i].n_entries = i, 1.0, 0
+    for j in range(len(features)):
+        feature = features[j]
+        listed, common = entries[feature.start : feature.stop], NONE
+        feature.complete = len(listed) == n_rows
+        feature.has_blanks = len(listed) and np.isnan(values[listed[len(listed) - 1] >> 32])
+        if omit and feature.complete and not feature.n_levels:
+            middle = listed[n_rows // 2] >> 32
+            for low in (0, n_rows // 6, n_rows // 3):
+                spans = listed[low] >> 32 == middle == listed[low + (2 * n_rows - 1) // 3] >> 32
+                if spans and not np.isnan(values[middle]):
+                    common, feature.implicit, feature.complete = middle, values[middle], False
+        if feature.complete and length == feature.start:
+            length += n_rows
+        else:
+            for i in range(len(listed)):
+                if listed[i] >> 32 != common:
+                    entries[length], length = listed[i], length + 1
+                    members[listed[i] & LOW_HALF].n_entries += not feature.complete
+        n_complete += feature.complete
+    for i in range(n_rows):
+        members[i].n_entries += n_complete
+    return length

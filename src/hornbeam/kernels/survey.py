@@ -1,96 +1,36 @@
-"""Finds a large node's exact best split from bucket counts, opening only the buckets that matter."""
+"""Finds a large node's exact best split from counts, opening only the buckets that matter."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.ceilings import ceiling, own_loss
-from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
-from hornbeam.kernels.counting import CLOSED, LOSS, ONE_VALUE, OPENED, PLAIN_LOSS, Top
+from hornbeam.kernels.compiler import helper, kernel
+from hornbeam.kernels.counting import CLOSED, ONE_VALUE, OPENED, Top
 from hornbeam.kernels.cuts import offer_side, scan
 from hornbeam.kernels.impurity import (
-    Numbers,
     can_stand_alone,
     combine,
     cost_of_terms,
     single_cost,
     term,
 )
+from hornbeam.kernels.large_nodes import Survey, open_node
 from hornbeam.kernels.lists import blank_sides
-from hornbeam.kernels.records import NONE, OPEN, ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.records import NONE, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.subsets import Groups, best_subset
-from hornbeam.kernels.targets import BLANK, LEFT, RIGHT, TOTAL, Rows, centre_on, focus, name_slots
+from hornbeam.kernels.targets import BLANK, LEFT, RIGHT, TOTAL, Rows, focus
 from hornbeam.kernels.verdicts import (
-    adopt,
-    choose,
-    default_branch,
     fits,
-    list_levels,
-    open_search,
     reset,
-    start_child,
-    stop_reason,
 )
 
 # Splits this many tolerances short of the best edge still compete, so that ties fall as they do
 # when every cut is tried.
 _MARGIN = 64
-
-
-class Survey(NamedTuple):
-    """The search at some large nodes. From `nodes` on, each array has an item per node."""
-
-    features: Array
-    only: Array
-    """Per bucket, the one value that it can hold, or NaN."""
-    nodes: Array
-    counts: Array
-    live: Array
-    n_opened: Array
-    """Per feature, the cells in its opened buckets; NONE if no bucket is live."""
-    splits: Array
-    chosen: LevelTable
-
-
-@generic
-def _summarise_totals(measure: Any, rows: Rows, totals: Array, summary: Array) -> float:
-    for k in range(len(summary)):
-        summary[k] = totals[SLOTS + k]
-    return name_slots(measure, rows, summary)
-
-
-@variant(_summarise_totals, Numbers)
-def _summarise_moments(measure: Any, rows: Rows, totals: Array, summary: Array) -> float:
-    rows.sums[TOTAL, SLOTS] = totals[SLOTS]
-    centre_on(measure, summary)
-    measure.search.plain_loss = totals[PLAIN_LOSS]
-    return totals[LOSS]
-
-
-@helper
-def _open_node(measure: Any, rows: Rows, top: Top, index: int) -> None:
-    node, totals, total = top.nodes[index], top.totals[index], rows.sums[TOTAL]
-    total[ROWS], total[WEIGHT], node.n_rows = totals[ROWS], totals[WEIGHT], totals[ROWS]
-    open_search(
-        measure, node, total, _summarise_totals(measure, rows, totals, top.summaries[index])
-    )
-
-
-@kernel
-def describe(measure: Any, rows: Rows, top: Top, parents: Array, start: int, stop: int) -> None:
-    """Work out, from their totals, the impurity of these new nodes and whether they stop."""
-    for index in range(start, stop):
-        _open_node(measure, rows, top, index)
-        if not top.nodes[index].forced:
-            top.nodes[index].stop = stop_reason(measure.rules, measure.search, top.nodes[index])
-    for index in parents:
-        parent = top.nodes[index]
-        if parent.missing_branch == NONE:
-            left, right = top.nodes[parent.first_child], top.nodes[parent.first_child + 1]
-            parent.missing_branch = default_branch(left.n_rows, right.n_rows)
 
 
 @helper
@@ -189,7 +129,7 @@ def survey_levels(
 ) -> None:
     """Find the best subset of each category. Its buckets are its levels, so none is opened."""
     for i in part:
-        _open_node(measure, rows, top, survey.nodes[i])
+        open_node(measure, rows, top, survey.nodes[i])
         floor, width, summary = -np.inf, measure.search.width, top.summaries[survey.nodes[i]]
         chosen = LevelTable(survey.chosen.code[i], survey.chosen.branch[i])
         own = Groups(groups.stats, groups.key, groups.order, groups.partial, chosen)
@@ -215,7 +155,7 @@ def survey_numbers(
 ) -> None:
     """Mark the live buckets of each numeric feature, after `survey_levels`."""
     for i in part:
-        _open_node(measure, rows, top, survey.nodes[i])
+        open_node(measure, rows, top, survey.nodes[i])
         floor, summary = -np.inf, top.summaries[survey.nodes[i]]
         for j in range(len(survey.features)):
             own = _buckets(survey.features[j])
@@ -289,7 +229,7 @@ def settle(
     for feature in lists:
         i, n_cells, own = feature.owner, feature.stop - feature.start, _buckets(feature)
         if i != opened:
-            _open_node(measure, rows, top, survey.nodes[i])
+            open_node(measure, rows, top, survey.nodes[i])
             opened = i
         for at in range(n_cells):
             members[at].row, rows.weight[at] = feature.start + at, weights[feature.start + at]
@@ -301,40 +241,3 @@ def settle(
         _settle_feature(
             measure, rows, counts, survey.only[own], survey.live[i, own], listed, values, best
         )
-
-
-@kernel
-def decide(
-    measure: Any, rows: Rows, top: Top, survey: Survey, columns: Array, n_listed: int
-) -> int:
-    """Give each node its split. Appends to the first `n_listed` levels, and gives their new count."""
-    for i in range(len(survey.nodes)):
-        _open_node(measure, rows, top, survey.nodes[i])
-        node, splits = top.nodes[survey.nodes[i]], survey.splits[i]
-        winner = choose(measure.rules, measure.search, splits, columns, -np.inf)
-        adopt(measure.rules, measure.search, node, winner, splits)
-        if node.stop == OPEN:
-            feature = survey.features[winner]
-            node.saw_missing = survey.counts[i, feature.bucket_start, ROWS] > 0
-            chosen = LevelTable(survey.chosen.code[i], survey.chosen.branch[i])
-            n_listed = list_levels(node, feature, chosen, top.levels, n_listed)
-    return n_listed
-
-
-@kernel
-def start_children(nodes: Array, parents: Array, first: int) -> None:
-    """Give each parent two children, numbered from `first`."""
-    for i in range(len(parents)):
-        parent = nodes[parents[i]]
-        parent.first_child, parent.n_branches = first + 2 * i, 2
-        for branch in range(2):
-            start_child(nodes[parent.first_child + branch], parent, branch, 0)
-
-
-@vectorised_kernel
-def subtract(counts: Array, wholes: Array, origins: Array, part: Array) -> None:
-    """Derive the counts of nodes whose `origins` name a parent in `wholes` and a counted sibling."""
-    for i in part:
-        if origins[i, 0] != NONE:
-            out, whole, sibling = counts[i], wholes[origins[i, 0]], counts[origins[i, 1]]
-            combine(out, whole, -1.0, sibling, len(out))

@@ -165,7 +165,7 @@ def default_branch(left_rows: int, right_rows: int) -> int:
 
 @helper
 def scramble(state: int, item: int) -> int:
-    """A well-mixed hash, 0 to 2**63 - 1. Random draws hash the node's path, not the order of work."""
+    """A hash, 0 to 2**63 - 1. Random draws hash a node's path, so the order of work is moot."""
     mixed = np.uint64(state) + np.uint64(item + 1) * np.uint64(0x9E3779B97F4A7C15)
     for _ in range(3):
         mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xD6E8FEB86659FD93)

@@ -27,8 +27,8 @@ class Columns:
     n_rows: int
 
     @property
-    def cells(self) -> Cells | SparseCells:
-        """The table as the kernels read it. Valid while these columns live."""
+    def cells(self) -> Any:
+        """The table as the kernels read it: `Cells` or `SparseCells`, valid while it lives."""
         store = self.store
         if isinstance(store, np.ndarray):
             row_stride, column_stride = store.strides
@@ -67,7 +67,8 @@ class Columns:
 
 @lru_cache(maxsize=16)
 def _even_offsets(n_features: int, stride: int) -> Ints:
-    return np.arange(n_features, dtype=np.int64) * stride
+    offsets: Ints = np.arange(n_features, dtype=np.int64) * stride
+    return offsets
 
 
 def _has_infinity(values: Floats) -> bool:

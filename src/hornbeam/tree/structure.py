@@ -132,7 +132,7 @@ class Tree(SklearnSurface):
 
     @property
     def missing_go_to_left(self) -> Ints:
-        return ((self.missing_branch == 0) & ~self.is_leaf).astype(np.uint8)
+        return np.asarray((self.missing_branch == 0) & ~self.is_leaf, np.uint8)
 
     def _binary_child(self, branch: int) -> Ints:
         if self.node_count != 2 * self.n_leaves - 1:
@@ -226,14 +226,12 @@ class Tree(SklearnSurface):
         """The tree with each given node's subtree replaced. No such node lies under another."""
         parts = [self, *subtrees.values()]
         firsts = offsets(np.array([part.node_count for part in parts]))[1:-1].tolist()
-        pile = replace(
-            self,
-            **{
-                name: np.concatenate([getattr(part, name) for part in parts])
-                for name in (*NODE_ARRAYS, "level_code", "level_branch")
-            },
-            level_start=offsets(np.concatenate([np.diff(part.level_start) for part in parts])),
-        )
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in (*NODE_ARRAYS, "level_code", "level_branch")
+        }
+        n_listed = np.concatenate([np.diff(part.level_start) for part in parts])
+        pile = replace(self, **arrays, level_start=offsets(n_listed))
         order, resume = [], 0
         for node, first in sorted(zip(subtrees, firsts, strict=True)):
             stop = first + subtrees[node].node_count
