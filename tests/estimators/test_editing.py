@@ -21,7 +21,7 @@ LEARNERS = [
     DecisionTreeClassifier(max_depth=5),
     DecisionTreeClassifier(ccp_alpha=0.004, smoothing=5, cost_matrix={"bad": 3}),
     DecisionTreeClassifier(max_leaf_nodes=12, class_weight="balanced", criterion="entropy"),
-    DecisionTreeClassifierCV(),
+    DecisionTreeClassifierCV(scoring="neg_log_loss"),
     ID3Classifier(max_depth=4),
     C45Classifier(),
     DecisionTreeRegressor(ccp_alpha=0.01),

@@ -11,15 +11,12 @@ from hornbeam.estimators.parameters import NONE, Allowed, Rules, count_from, one
 from hornbeam.estimators.progress import Progress, progress_for
 from hornbeam.estimators.validating import Given, folds_for, own_loss, scorer_for
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
+from hornbeam.pruning.options import LEVEL_PENALTY, Options
 from hornbeam.pruning.recipe import Recipe
-from hornbeam.pruning.search import Menu, Search
+from hornbeam.pruning.search import Search
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Schema
-
-_SMOOTHINGS = (1.0, 3.0, 10.0, 30.0, 100.0)
-_FEWEST_ROWS_TO_TUNE = 50
-_LEVEL_PENALTY = 1.0
 
 
 def _rules_with_auto(rules: Rules, names: Any) -> Rules:
@@ -72,11 +69,13 @@ class SelfSizing(Cart):
     ) -> Model:
         import pandas as pd
 
-        growths = self._growths(sample)
+        options = Options(sample, self._choosing({})._recipe(sample, schema), self._open())
+        growths = options.growths()
         recipes = [self._choosing(growth)._recipe(sample, schema) for growth in growths]
+        menu = options.menu(recipes, counts_errors=self.scoring in (None, "accuracy"))
         seed = check_random_state(self.random_state or 0).randint(UNLIMITED)
         folds = folds_for(self.cv, schema, sample, given, seed)
-        search = Search(schema, sample, self._menu(sample, recipes), folds, progress)
+        search = Search(schema, sample, menu, folds, progress)
         tree, place, recipe, curve = search.run(self._scoring(schema, sample, given), self.rule)
         found = {**self._plain, **growths[place]}
         found |= {"ccp_cost": recipe.ccp_cost, "smoothing": recipe.smoothing}
@@ -87,24 +86,6 @@ class SelfSizing(Cart):
 
     def _open(self) -> list[str]:
         return [name for name in self._plain if _is_auto(getattr(self, name))]
-
-    def _growths(self, sample: Sample) -> list[dict[str, Any]]:
-        """The ways of growing to compare."""
-        if "criterion" in self._open() and sample.n_rows >= _FEWEST_ROWS_TO_TUNE:
-            return [{"criterion": "entropy"}, {"criterion": "gini"}]
-        return [{}]
-
-    def _menu(self, sample: Sample, recipes: list[Recipe]) -> Menu:
-        first, tunes = recipes[0], sample.n_rows >= _FEWEST_ROWS_TO_TUNE
-        searched = self._open() if tunes else []
-        counts_errors = "ccp_cost" in searched and self.scoring in (None, "accuracy")
-        smooths = "smoothing" in searched and not first.settings.monotone
-        return Menu(
-            recipes,
-            ("error", "impurity") if counts_errors else (first.ccp_cost,),
-            _SMOOTHINGS if smooths else (first.smoothing,),
-            charges_for_size=tunes,
-        )
 
     def _scoring(self, schema: Schema, sample: Sample, given: Given | None) -> Any:
         if self.scoring is None:
@@ -126,7 +107,7 @@ class SelfSizing(Cart):
 
     def _settings(self, sample: Sample) -> Settings:
         settings = super(SelfSizing, self._resolved())._settings(sample)
-        return replace(settings, level_penalty=_LEVEL_PENALTY)
+        return replace(settings, level_penalty=LEVEL_PENALTY)
 
     def _recipe(self, sample: Sample, schema: Schema | None = None) -> Recipe:
         recipe = super(SelfSizing, self._resolved())._recipe(sample, schema)
@@ -146,6 +127,7 @@ class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
 
     _plain = {  # noqa: RUF012
         "criterion": "gini",
+        "min_samples_leaf": 1,
         "ccp_cost": "impurity",
         "smoothing": 0.0,
         "lookahead": False,
@@ -162,7 +144,7 @@ class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
         splitter: str = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
+        min_samples_leaf: float | str = "auto",
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
         random_state: Any = None,
@@ -185,7 +167,7 @@ class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
 class DecisionTreeRegressorCV(SelfSizing, DecisionTreeRegressor):
     """A CART tree for numbers that finds its own size, as `DecisionTreeClassifierCV` does."""
 
-    _plain = {"smoothing": 0.0, "lookahead": False}  # noqa: RUF012
+    _plain = {"min_samples_leaf": 1, "smoothing": 0.0, "lookahead": False}  # noqa: RUF012
     _rules = _rules_with_auto(DecisionTreeRegressor._rules, _plain)
 
     def __init__(
@@ -198,7 +180,7 @@ class DecisionTreeRegressorCV(SelfSizing, DecisionTreeRegressor):
         splitter: str = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
+        min_samples_leaf: float | str = "auto",
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
         random_state: Any = None,

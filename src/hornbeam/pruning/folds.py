@@ -29,11 +29,11 @@ class FoldTree:
         self, schema: Schema, sample: Sample, recipe: Recipe, fold: Fold, progress: Progress
     ) -> None:
         self.fold, self.recipe = fold, recipe
-        share, settings = len(fold.training) / sample.n_rows, recipe.settings
+        self.share, settings = len(fold.training) / sample.n_rows, recipe.settings
         settings = replace(
             settings,
-            min_weight_leaf=settings.min_weight_leaf * share,
-            min_gain=settings.min_gain * share,
+            min_weight_leaf=settings.min_weight_leaf * self.share,
+            min_gain=settings.min_gain * self.share,
         )
         self.tree = grown(sample, replace(recipe, settings=settings), fold.training, progress)
         self.model = Model(self.tree, schema, "cart", settings.criterion, recipe.costs)

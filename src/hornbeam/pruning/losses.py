@@ -8,6 +8,7 @@ from hornbeam.pruning.costs import class_factors
 from hornbeam.tree import routing
 from hornbeam.tree.model import Model
 
+_BRIER_SHARE = 0.25
 _LEAST = np.finfo(float).eps
 
 
@@ -72,11 +73,16 @@ class Arrivals:
         return lost - np.einsum("nok,nok->n", counts, values)  # type: ignore[no-any-return]
 
     def cost_and_brier(self, values: Floats) -> Floats:
-        return (self.cost(values) + self.brier(values)) / 2
+        """Mostly the decisions. The Brier score steadies it, and rewards true probabilities."""
+        return (1 - _BRIER_SHARE) * self.cost(values) + _BRIER_SHARE * self.brier(values)
 
     def log_loss(self, values: Floats) -> Floats:
         lost: Floats = -np.einsum("nok,nok->n", self.counts, np.log(np.maximum(values, _LEAST)))
         return lost
+
+    def bounded_log_loss(self, values: Floats) -> Floats:
+        """No class is taken to be more than a hundred times rarer in a leaf than overall."""
+        return self.log_loss(np.maximum(values, self.tree.value[0] / 100))
 
     def squared_error(self, values: Floats) -> Floats:
         offset = values[:, :, 0] - self.tree.value[0, :, 0]

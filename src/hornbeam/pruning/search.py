@@ -23,18 +23,23 @@ _ROWS_TO_COMPARE_ON = 4000
 """Ways of growing are compared on only as many folds as hold out this many rows."""
 _SIZES_TO_COMPARE = 40
 _MOST_SIZES = 500
-_CHARGE = 0.3
-_MOST_CHARGE = 0.1
+_CHARGE = 0.4
+"""In standard errors: what a tree must gain to have e times as many leaves."""
+_MOST_CHARGE = 0.2
+"""As a share of the best tree's gain over the root, so that a weak signal still gives a tree."""
+_HANDICAP = 0.5
 _TIE = 1e-11
 
 
 @dataclass(frozen=True)
 class Menu:
-    """What there is to choose from. The first of equals wins."""
+    """What there is to choose from, with the choice that is usually best first."""
 
     recipes: Sequence[Recipe]
     ccp_costs: Sequence[str]
     smoothings: Sequence[float]
+    loss: str
+    """The method of `Arrivals` that judges them."""
     charges_for_size: bool
 
 
@@ -76,15 +81,10 @@ class Search:
         self.n_compared = min(int(held_out.searchsorted(_ROWS_TO_COMPARE_ON)) + 1, len(folds))
         self.n_trees = (len(menu.recipes) - 1) * self.n_compared + len(folds) + 1
         self.progress, self.n_started = progress, 0
-        self.loss = "cost_and_brier" if sample.n_classes else menu.recipes[0].settings.criterion
 
     def run(self, scoring: str | Scorer | None, rule: str) -> Sized:
         """`scoring` is the name of a loss in `Arrivals`, a scorer, or None for the default."""
-        place, trees = self._best_growth()
-        recipe = self.menu.recipes[place]
-        trees += self._fold_trees(recipe, self.folds[self.n_compared :])
-        if trees:
-            _, recipe = self._best_pruning(trees)
+        place, recipe, trees = self._chosen()
         tree = grown(self.sample, recipe, progress=self._next_progress())
         alphas = recipe.alphas(tree)
         most = _SIZES_TO_COMPARE if callable(scoring) else _MOST_SIZES
@@ -103,49 +103,56 @@ class Search:
     def _fold_trees(self, recipe: Recipe, folds: Sequence[Fold]) -> list[FoldTree]:
         return [FoldTree(self.schema, self.sample, recipe, f, self._next_progress()) for f in folds]
 
-    def _best_growth(self) -> tuple[int, list[FoldTree]]:
-        folds, recipes = self.folds[: self.n_compared], self.menu.recipes
-        rivals = [self._fold_trees(recipe, folds) for recipe in recipes]
-        if len(rivals) == 1 or not folds:
-            return 0, rivals[0]
-        place = _first_least(np.array([self._best_pruning(trees)[0] for trees in rivals]))
-        return place, rivals[place]
+    def _chosen(self) -> tuple[int, Recipe, list[FoldTree]]:
+        """The winner's place on the menu, all of its settings but α, and its tree for each fold."""
+        menu, recipes, folds = self.menu, self.menu.recipes, self.folds
+        if not folds:
+            return 0, recipes[0], []
+        rivals = [self._fold_trees(recipe, folds[: self.n_compared]) for recipe in recipes]
+        # A shorter menu is enough to tell the recipes apart.
+        strengths = menu.smoothings[1::2] or menu.smoothings
+        heat = replace(menu, ccp_costs=menu.ccp_costs[:1], smoothings=strengths)
+        place = self._best_of(rivals, heat)[0] if len(rivals) > 1 else 0
+        trees = rivals[place] + self._fold_trees(recipes[place], folds[self.n_compared :])
+        return place, self._best_of([trees], menu)[1], trees
 
-    def _best_pruning(self, trees: list[FoldTree]) -> tuple[float, Recipe]:
-        """The least loss that these trees reach, and with which R(T) and smoothing."""
-        menu = self.menu
-        amounts = [
-            [np.ones(each.tree.node_count), *(each.losses(self.loss, m) for m in menu.smoothings)]
-            for each in trees
-        ]
-        tables = []
-        for ccp_cost in menu.ccp_costs:
-            at = _grid(np.concatenate([each.alphas(ccp_cost) for each in trees]))
-            paths = [t.along_path(a, ccp_cost, at) for t, a in zip(trees, amounts, strict=True)]
-            tables.append(np.mean(paths, axis=0))
-        leaves, losses = np.split(np.array(tables), [1], axis=1)
-        least = (losses + self._charge(losses, leaves, trees)).min(axis=2)
-        cost, strength = divmod(_first_least(least.ravel()), len(menu.smoothings))
-        recipe = replace(
-            trees[0].recipe, ccp_cost=menu.ccp_costs[cost], smoothing=menu.smoothings[strength]
+    def _best_of(self, rivals: list[list[FoldTree]], menu: Menu) -> tuple[int, Recipe]:
+        tables = np.array(
+            [[self._table(trees, r, menu.smoothings) for r in menu.ccp_costs] for trees in rivals]
         )
-        return float(least.min()), recipe
+        leaves, losses = np.split(tables, [1], axis=2)
+        noise = self._noise(losses, rivals[0])
+        least = (losses + _charge(losses, noise) * np.log(leaves)).min(axis=3)
+        # A later recipe or R(T) must win by more than chance, unless the first is as bad as a root.
+        handicap = np.clip(losses[..., -1].min() - losses[0, 0].min(), 0, _HANDICAP * noise)
+        least[1:] += handicap
+        least[:, 1:] += handicap
+        first_best = (least <= least.min() + _TIE * abs(least).max()).argmax()
+        place, cost, strength = map(int, np.unravel_index(first_best, least.shape))
+        chosen = rivals[place][0].recipe
+        return place, replace(
+            chosen, ccp_cost=menu.ccp_costs[cost], smoothing=menu.smoothings[strength]
+        )
 
-    def _charge(self, losses: Floats, leaves: Floats, trees: list[FoldTree]) -> Floats:
-        """What a tree pays for its size, so that it does not grow for a gain that is only noise.
+    def _table(self, trees: list[FoldTree], ccp_cost: str, smoothings: Sequence[float]) -> Floats:
+        """Along a grid of alphas: the mean leaves, and then the mean loss at each smoothing."""
+        at = _grid(np.concatenate([each.alphas(ccp_cost) for each in trees]))
+        total = np.zeros((1 + len(smoothings), len(at)))
+        for each in trees:
+            losses = [each.losses(self.menu.loss, strength) for strength in smoothings]
+            total += each.along_path([np.ones(each.tree.node_count), *losses], ccp_cost, at)
+        return total / len(trees)
 
-        The rate is part of a standard error, but never so much that a weak signal gives a root.
-        """
+    def _noise(self, losses: Floats, trees: list[FoldTree]) -> float:
+        """About the standard error of the least of these mean losses."""
         if not self.menu.charges_for_size:
-            return np.zeros(leaves.shape)
-        least, at_root = max(losses.min(), 0.0), losses[..., -1].min()
-        costs, n_rows = trees[0].recipe.costs, sum(len(each.fold.test) for each in trees)
-        typical_miss = 1.0 if costs is None else np.ptp(costs, axis=1).mean()
-        noise = np.sqrt(least * (typical_miss if self.sample.n_classes else least) / n_rows)
-        charge: Floats = min(_CHARGE * noise, _MOST_CHARGE * max(at_root - least, 0)) * np.log(
-            leaves
+            return 0.0
+        least, costs = max(losses.min(), 0.0), trees[0].recipe.costs
+        n_rows = sum(len(each.fold.test) for each in trees)
+        one_miss = 1.0 if costs is None else np.ptp(costs, axis=1).mean()
+        return float(
+            np.sqrt(least / n_rows) * np.sqrt(one_miss if self.sample.n_classes else least)
         )
-        return charge
 
     def _scores(
         self,
@@ -159,14 +166,25 @@ class Search:
         if callable(scoring):
             recipes = [replace(recipe, ccp_alpha=alpha) for alpha in at]
             return np.array([[scoring(t.pruned(r), t.fold.test) for r in recipes] for t in trees])
-        loss = scoring or self.loss
-        losses = np.array(
-            [t.along_path([t.losses(loss, recipe.smoothing)], recipe.ccp_cost, at) for t in trees]
-        )
+        loss, rows = scoring or self.menu.loss, []
+        # Errors come in whole rows, so by default a fold asks as many of them per leaf.
+        in_rows = scoring is None and recipe.ccp_cost == "error"
+        for each in trees:
+            amounts = [each.losses(loss, recipe.smoothing)]
+            rows.append(
+                each.along_path(amounts, recipe.ccp_cost, at / each.share if in_rows else at)
+            )
+        losses = np.array(rows)
         if scoring is None and trees:
-            losses += self._charge(losses.mean(axis=0), leaves.astype(float), trees)
+            mean = losses.mean(axis=0)
+            losses += _charge(mean, self._noise(mean, trees)) * np.log(leaves)
         is_a_share = loss == "error" or (loss == "cost_and_brier" and recipe.costs is None)
         return 1 - losses if is_a_share else -losses
+
+
+def _charge(losses: Floats, noise: float) -> float:
+    """What a tree pays per unit of log leaves. The root's loss is last along the last axis."""
+    return float(np.clip(_MOST_CHARGE * (losses[..., -1].min() - losses.min()), 0, _CHARGE * noise))
 
 
 def _grid(alphas: Floats) -> Floats:
@@ -195,7 +213,3 @@ def _mean_and_error(scores: Floats) -> tuple[Floats, Floats]:
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = scores.sum(axis=0) / n_known
         return mean, np.sqrt((known * (scores - mean) ** 2).sum(axis=0) / (n_known - 1) / n_known)
-
-
-def _first_least(losses: Floats) -> int:
-    return int((losses <= losses.min() + _TIE * abs(losses).max()).argmax())

@@ -1,0 +1,83 @@
+"""What a self-sizing tree tries for the parameters that are left open, and what it judges by."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from hornbeam.growth.settings import Sample
+from hornbeam.pruning.recipe import Recipe
+from hornbeam.pruning.search import Menu
+
+LEVEL_PENALTY = 2.0
+"""Akaike's rate: twice what a degree of freedom gains by chance."""
+
+# Pairs of criterion and leaf size, with the one that is usually best first.
+_FOR_CLASSES = (("entropy", 1), ("gini", 1), ("gain_ratio", 1))
+_FOR_A_RARE_CLASS = (("entropy", 20), ("entropy", 1))
+_FOR_NUMBERS = (("", 5), ("", 1), ("", 20))
+_SMOOTHINGS = (1.0, 3.0, 10.0, 30.0, 100.0)
+_RARE_SMOOTHINGS = (*_SMOOTHINGS, 300.0, 1000.0, 3000.0)
+
+_FEWEST_ROWS = 100
+"""With fewer, folds cannot tell settings apart, and only the size is chosen."""
+_OVERWHELMING = 0.9
+_SHALLOW = 4
+_MOST_CELLS_TO_LOOK_AHEAD = 1_000_000
+
+
+class Options:
+    """`plain` is the recipe with each open parameter at its ordinary default."""
+
+    def __init__(self, sample: Sample, plain: Recipe, left_open: Collection[str]) -> None:
+        self.sample, self.plain = sample, plain
+        self.tunes = sample.n_rows >= _FEWEST_ROWS
+        self.searched = set(left_open) if self.tunes else set()
+        if plain.settings.monotone:
+            self.searched -= {"smoothing", "lookahead"}
+        self.has_rare_class = (
+            bool(sample.n_classes) and plain.costs is None and _is_lopsided(sample)
+        )
+
+    def growths(self) -> list[dict[str, Any]]:
+        """The parameters of each way of growing."""
+        pairs: Collection[tuple[str, int]] = _FOR_NUMBERS
+        if self.sample.n_classes:
+            pairs = _FOR_A_RARE_CLASS if self.has_rare_class else _FOR_CLASSES
+        growths: list[dict[str, Any]] = []
+        for pair in pairs:
+            named = zip(("criterion", "min_samples_leaf"), pair, strict=True)
+            growth = {name: value for name, value in named if name in self.searched}
+            growths += [growth] * (growth not in growths)
+        if "lookahead" in self.searched and self._lookahead_pays():
+            growths.insert(0, {**growths[0], "lookahead": True})
+        return growths
+
+    def _lookahead_pays(self) -> bool:
+        """Only under a tight limit: a tree that may grow freely mends a poor split lower down."""
+        limits, n_cells = (
+            self.plain.settings,
+            self.sample.n_rows * len(self.sample.columns.features),
+        )
+        is_small = limits.max_depth <= _SHALLOW or limits.max_leaves <= 2**_SHALLOW
+        return is_small and n_cells <= _MOST_CELLS_TO_LOOK_AHEAD
+
+    def menu(self, recipes: list[Recipe], counts_errors: bool) -> Menu:
+        """`counts_errors` is False where the user's scorer may want more than right decisions."""
+        plain = self.plain
+        loss = "cost_and_brier" if self.sample.n_classes else plain.settings.criterion
+        by_error = "ccp_cost" in self.searched and counts_errors and not self.has_rare_class
+        strengths = _RARE_SMOOTHINGS if self.has_rare_class else _SMOOTHINGS
+        return Menu(
+            recipes,
+            ("error", "impurity") if by_error else (plain.ccp_cost,),
+            strengths if "smoothing" in self.searched else (plain.smoothing,),
+            "bounded_log_loss" if self.has_rare_class else loss,
+            charges_for_size=self.tunes,
+        )
+
+
+def _is_lopsided(sample: Sample) -> bool:
+    """Whether one class is so common that a bare root is hard to beat on accuracy."""
+    totals = [np.bincount(labels, sample.weights) for labels in sample.targets]
+    return all(total.max() >= _OVERWHELMING * total.sum() for total in totals)
