@@ -67,7 +67,7 @@ def encode_columns(X: Any, schema: Schema) -> Columns:
     table = open_table(X)
     order = _matched(table, schema)
     if table.matrix is not None and schema.all_numeric:
-        in_order = order == list(range(table.shape[1]))
+        in_order = order == range(table.shape[1])
         matrix = table.matrix if in_order else table.matrix[:, order]
         return checked_columns(as_floats(matrix), features)
     parts = [
@@ -102,10 +102,13 @@ def _check_distinct(names: list[str], used: Sequence[str]) -> None:
                 )
 
 
-def _matched(table: Table, schema: Schema) -> list[int]:
+def _matched(table: Table, schema: Schema) -> Sequence[int]:
     """The position in the table of each of the schema's features."""
-    wanted = [feature.name for feature in schema.features]
+    n_features = len(schema.features)
     if table.names is not None:
+        wanted = [feature.name for feature in schema.features]
+        if table.names == wanted:
+            return range(n_features)
         found = {name: position for position, name in enumerate(table.names)}
         absent = [name for name in wanted if name not in found]
         if not absent:
@@ -117,9 +120,9 @@ def _matched(table: Table, schema: Schema) -> list[int]:
                 f"The table lacks the column {quoted(absent[0])}{more} that the model was fitted "
                 f"on. {advice(absent[0], table.names)}"
             )
-    if table.shape[1] != len(wanted):
+    if table.shape[1] != n_features:
         raise HornbeamError(
-            f"X has {table.shape[1]} features, but hornbeam is expecting {len(wanted)} features "
+            f"X has {table.shape[1]} features, but hornbeam is expecting {n_features} features "
             "as input. Pass the columns that the model was fitted on."
         )
     if schema.named or table.names is not None:
@@ -130,7 +133,7 @@ def _matched(table: Table, schema: Schema) -> list[int]:
             "Columns are matched by position.",
             stacklevel=2,
         )
-    return list(range(len(wanted)))
+    return range(n_features)
 
 
 def _encoded(cells: Cells, feature: Feature, fix: str) -> Any:
