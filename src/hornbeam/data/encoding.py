@@ -52,8 +52,8 @@ def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, 
     return checked_columns(_of_one_type(parts), tuple(features)), named
 
 
-def encode_columns(X: Any, schema: Schema) -> Columns:
-    """Encode a table as the training table was encoded."""
+def encode_columns(X: Any, schema: Schema, lazily: bool = False) -> Columns:
+    """Encode a table as the training table was encoded. See `checked_columns` for `lazily`."""
     features = schema.features
     if (
         type(X) is np.ndarray
@@ -63,18 +63,18 @@ def encode_columns(X: Any, schema: Schema) -> Columns:
         and not schema.named
         and X.flags.aligned
     ):
-        return checked_columns(X, features)
+        return checked_columns(X, features, lazily)
     table = open_table(X)
     order = _matched(table, schema)
     if table.matrix is not None and schema.all_numeric:
         in_order = order == range(table.shape[1])
         matrix = table.matrix if in_order else table.matrix[:, order]
-        return checked_columns(as_floats(matrix), features)
+        return checked_columns(as_floats(matrix), features, lazily)
     parts = [
         _encoded(table.cells(position), feature, "Fix the cell, or leave it blank.")
         for position, feature in zip(order, features, strict=True)
     ]
-    return checked_columns(_of_one_type(parts), features)
+    return checked_columns(_of_one_type(parts), features, lazily)
 
 
 def unseen_categories(X: Any, schema: Schema) -> dict[str, dict[Any, int]]:

@@ -42,7 +42,7 @@ class TreeEstimator(
 
     def predict(self, X: Any, check_input: bool = True) -> Array:
         """Each row's class or number; a column for each output if there are several."""
-        answers = self.model_.predict(self._columns(X), self.n_jobs)
+        answers = self.model_.predict(self._columns(X, lazily=True), self.n_jobs)
         if len(answers) == 1:
             return answers[0]
         mixed = len({answer.dtype.kind for answer in answers}) > 1
@@ -50,7 +50,7 @@ class TreeEstimator(
 
     def apply(self, X: Any, check_input: bool = True) -> Ints:
         """The id of the leaf that each row reaches."""
-        return routing.apply(self.tree_, self._columns(X), self.n_jobs)
+        return routing.apply(self.tree_, self._columns(X, lazily=True), self.n_jobs)
 
     def decision_path(self, X: Any, check_input: bool = True) -> Any:
         """A sparse (rows, nodes) matrix that marks the nodes each row passes."""
@@ -86,7 +86,7 @@ class TreeClassifier(MultiOutputMixin, ClassifierMixin, TreeEstimator):
 
     def predict_proba(self, X: Any, check_input: bool = True) -> Any:
         """(rows, classes) in the order of `classes_`; a list of them for several outputs."""
-        values = self.model_.values(self._columns(X), self.n_jobs)
+        values = self.model_.values(self._columns(X, lazily=True), self.n_jobs)
         if values.shape[1] == 1:
             return values[:, 0]
         return [values[:, k, :width] for k, width in enumerate(self.tree_.n_classes)]

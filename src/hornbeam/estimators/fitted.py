@@ -119,9 +119,9 @@ class FittedTree(BaseEstimator):
         schema = Schema(tuple(columns.features), targets, named)
         return schema, self._weighed(schema, columns, encoded, sample_weight)
 
-    def _columns(self, X: Any) -> Columns:
+    def _columns(self, X: Any, lazily: bool = False) -> Columns:
         """A table encoded by the fitted schema."""
-        return encode_columns(X, self.model_.schema)
+        return encode_columns(X, self.model_.schema, lazily)
 
     def _sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
         """Labelled rows encoded by the fitted schema, and weighted as `fit` would weigh them."""

@@ -113,9 +113,9 @@ class SelfSizing(Cart):
         recipe = super(SelfSizing, self._resolved())._recipe(sample, schema)
         return replace(recipe, ccp_alpha=getattr(self, "ccp_alpha_", 0.0))
 
-    def _columns(self, X: Any) -> Columns:
+    def _columns(self, X: Any, lazily: bool = False) -> Columns:
         """A scorer is handed encoded rows when the table as it came is not at hand."""
-        return X if isinstance(X, Columns) else super()._columns(X)
+        return X if isinstance(X, Columns) else super()._columns(X, lazily)
 
 
 class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):

@@ -45,7 +45,7 @@ class LargeSearch:
         survey_numbers(measure, rows, self.top, survey, room, np.empty(len(survey.only)), part)
 
     def live_lists(self) -> tuple[Array, Ints]:
-        """A feature record for each node's live features, and the number of cells opened in each."""
+        """A feature record for each node's live features, and the cells opened in each."""
         owner, column = np.nonzero(self.survey.n_opened >= 0)
         lists = self.survey.features.take(column)
         lists["owner"] = owner

@@ -14,6 +14,8 @@ from numba.extending import intrinsic
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 
+_INFINITY = np.float32(np.inf)
+
 
 class Cells(NamedTuple):
     """A cell lies at `base + offsets[feature] + row * stride`. The caller keeps it alive."""
@@ -98,14 +100,34 @@ def gather(cells: Cells, rows: Array, first_feature: int, out: Array) -> None:
                 copies[i] = cell(cells, first_feature + j, block[i])
 
 
-@vectorised_kernel
-def holds_infinity(address: int, count: int, double: bool) -> bool:
-    """Whether any of `count` adjacent cells is infinite."""
+@helper
+def _run_holds_infinity(address: int, count: int, double: bool) -> int:
     found = 0
     if double:
         for i in range(count):
             found |= abs(_load_double(address + 8 * i)) == np.inf
-    else:
-        for i in range(count):
-            found |= abs(np.float32(_load_single(address + 4 * i))) == np.float32(np.inf)
+        return found
+    single = np.int32(0)
+    for i in range(count):
+        single = np.int32(single | (abs(np.float32(_load_single(address + 4 * i))) == _INFINITY))
+    return int(single)
+
+
+@vectorised_kernel
+def holds_infinity(cells: Cells, first_row: int, n_rows: int) -> bool:
+    """Whether any cell of these consecutive rows is infinite."""
+    size, offsets, found = 8 if cells.double else 4, cells.offsets, 0
+    start, rows_adjoin = cells.base + first_row * cells.stride, cells.stride == size * len(offsets)
+    for j in range(len(offsets)):
+        rows_adjoin &= offsets[j] == offsets[0] + size * j
+    if rows_adjoin:
+        return _run_holds_infinity(start + offsets[0], n_rows * len(offsets), cells.double) != 0
+    block = n_rows if cells.stride == size else 256
+    for first in range(0, n_rows, block):
+        for offset in offsets:
+            if cells.stride == size:
+                found |= _run_holds_infinity(start + offset, n_rows, cells.double)
+                continue
+            for row in range(first, min(first + block, n_rows)):
+                found |= abs(_load(cells, start + offset + row * cells.stride)) == np.inf
     return found != 0

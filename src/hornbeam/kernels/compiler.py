@@ -101,9 +101,7 @@ def helper(function: Function) -> Function:
     compiled = numba.njit(**_INNER)(function)
     template_for = compiled.get_call_template
     # Numba would compile the function again for each constant that a caller passes.
-    compiled.get_call_template = lambda args, kws: template_for(
-        tuple(map(unliteral, args)), kws
-    )
+    compiled.get_call_template = lambda args, kws: template_for(tuple(map(unliteral, args)), kws)
     return cast(Function, compiled)
 
 

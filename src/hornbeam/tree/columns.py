@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from hornbeam.kernels.cells import Cells, SparseCells, holds_infinity
 from hornbeam.threads import slices, spread, thread_count
 from hornbeam.tree.schema import Feature
 
-_CELLS_PER_CHECK = 1 << 20
+_CELLS_PER_CHECK = 1 << 18
 
 
 @dataclass(eq=False)
@@ -25,6 +25,26 @@ class Columns:
     aligned, in native byte order, with any strides."""
     features: Sequence[Feature]
     n_rows: int
+    unchecked: bool = False
+    """Whether infinity is still to be looked for. Prediction looks while rows are in the cache."""
+
+    def check(self) -> None:
+        if self.unchecked:
+            parts = slices(self.n_rows, 4 * _CELLS_PER_CHECK // len(self.features))
+            spread(partial(self.check_part, self.cells), parts, thread_count(None))
+            self.unchecked = False
+
+    def check_part(self, cells: Cells, rows: slice) -> None:
+        if self.unchecked and holds_infinity(cells, rows.start, rows.stop - rows.start):
+            self.refuse_infinity()
+
+    def refuse_infinity(self) -> None:
+        for position, feature in enumerate(self.features):
+            for row in np.flatnonzero(np.isinf(self.column(position)))[:1]:
+                raise HornbeamError(
+                    f'Column "{feature.name}" holds infinity in row {row} (counting from 0). '
+                    "Replace it with a number or leave it blank."
+                )
 
     @property
     def cells(self) -> Any:
@@ -60,7 +80,7 @@ class Columns:
 
     def take(self, rows: Ints | slice) -> "Columns":
         store = self.store
-        part = [values[rows] for values in store] if isinstance(store, list) else store[rows]
+        part: Any = [values[rows] for values in store] if isinstance(store, list) else store[rows]
         n_rows = len(range(self.n_rows)[rows]) if isinstance(rows, slice) else len(rows)
         return Columns(part, self.features, n_rows)
 
@@ -71,28 +91,16 @@ def _even_offsets(n_features: int, stride: int) -> Ints:
     return offsets
 
 
-def _has_infinity(values: Floats) -> bool:
-    if values.size < _CELLS_PER_CHECK or not values.flags.forc:
-        return bool(np.count_nonzero(np.isinf(values)))
-    flat = values.ravel("K")
-
-    def check(part: slice) -> bool:
-        return holds_infinity(flat[part].ctypes.data, len(flat[part]), flat.itemsize == 8)
-
-    parts = slices(len(flat), _CELLS_PER_CHECK)
-    return any(spread(check, parts, thread_count(None) if len(parts) > 3 else 1))
-
-
-def checked_columns(store: Any, features: Sequence[Feature]) -> Columns:
-    """Wrap encoded cells, refusing infinity by column and row."""
+def checked_columns(store: Any, features: Sequence[Feature], lazily: bool = False) -> Columns:
+    """Wrap encoded cells, refusing infinity. With `lazily`, a large table is left `unchecked`."""
     n_rows = len(store[0]) if isinstance(store, list) else store.shape[0]
     columns = Columns(store, features, n_rows)
-    parts = store if isinstance(store, list) else [store.data if columns.is_sparse else store]
-    if any(map(_has_infinity, parts)):
-        for position, feature in enumerate(features):
-            for row in np.flatnonzero(np.isinf(columns.column(position)))[:1]:
-                raise HornbeamError(
-                    f'Column "{feature.name}" holds infinity in row {row} (counting from 0). '
-                    "Replace it with a number or leave it blank."
-                )
+    if columns.is_sparse or n_rows * len(features) < _CELLS_PER_CHECK:
+        parts = store if isinstance(store, list) else [store.data if columns.is_sparse else store]
+        if any(np.count_nonzero(np.isinf(part)) for part in parts):
+            columns.refuse_infinity()
+    else:
+        columns.unchecked = True
+        if not lazily:
+            columns.check()
     return columns

@@ -12,7 +12,7 @@ from hornbeam.threads import slices, spread, thread_count
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.structure import Tree
 
-_ROWS_PER_TASK = 1 << 15
+_ROWS_PER_TASK = 1 << 14
 _VISITS_PER_BATCH = 1 << 20
 _SHALLOW_NODES = 4096
 """Knowing the depth saves idle steps only in a shallow tree."""
@@ -61,6 +61,7 @@ def look_up(tree: Tree, columns: Columns, table: Array | None, n_jobs: int | Non
         leaves = (
             np.empty(part.stop - part.start, np.intp) if table is not None or out is None else out
         )
+        columns.check_part(cells, part)
         find_leaves(
             cells, steps, (code, branch), depth, part.start, np.empty((2, 128), np.uint32), leaves
         )
@@ -83,6 +84,7 @@ def apply(tree: Tree, columns: Columns, n_jobs: int | None = None) -> Ints:
 
 def _visits(tree: Tree, columns: Columns, one_path: bool) -> Iterator[Visits]:
     """Every node that each row passes, in batches of whole rows."""
+    columns.check()
     steps, levels, spreading, _ = _route(tree)
     spreading, cells, row = _ONE_BRANCH if one_path else spreading, columns.cells, 0
     room = len(steps) + min(_VISITS_PER_BATCH, columns.n_rows * len(steps))
