@@ -52,7 +52,7 @@ def test_the_training_table_is_judged_on_held_out_rows_even_after_loading(
     verdict = section(page, "verdict")
     assert verdict.startswith("Verdict held-out Not clearly better than the baseline")
     assert "5-fold cross-validation on 200 rows" in verdict
-    assert "On its own training rows 100%" in verdict
+    assert "Training accuracy 100%" in verdict
 
 
 def test_new_rows_judge_this_very_tree(report, no_charts):

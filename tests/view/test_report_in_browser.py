@@ -136,7 +136,7 @@ def test_hostile_names_stay_text(page):
     assert page.evaluate("window.hit") is None
     assert page.locator("script").count() == 2
     assert page.locator("img").count() == 0
-    assert page.title() == f"Decision tree for {HOSTILE[1]}"
+    assert page.title() == f"Decision tree for “{HOSTILE[1]}”"
     assert page.locator("#column-table td:first-child").all_inner_texts() == HOSTILE[:4]
     for part in ("#world", "#rule-table", "#charts"):
         assert HOSTILE[3] in page.text_content(part)

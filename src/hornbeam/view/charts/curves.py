@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from hornbeam.explain.curves import ACCURACY, Curve
-from hornbeam.explain.literals import count
+from hornbeam.explain.literals import count, figure
 from hornbeam.language import Phrase
 from hornbeam.view import palette
 from hornbeam.view.charts.frame import add_legend, as_percent, finish
@@ -42,5 +42,7 @@ def draw_curve(ax: Axes, curve: Curve, along: Phrase, mark: int | None, lang: st
     ax.xaxis.set_major_formatter(lambda size, _: count(size))
     if curve.measure is ACCURACY:
         as_percent(ax.yaxis)
+    else:
+        ax.yaxis.set_major_formatter(lambda score, _: figure(score))
     add_legend(ax, list(lines.values()), lines)
     finish(ax, along(lang), curve.measure(lang))

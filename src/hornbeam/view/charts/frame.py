@@ -29,8 +29,8 @@ def add_legend(
     ax.legend(
         handles,
         list(labels),
-        loc="upper left" if beside else "lower left",
-        bbox_to_anchor=(1.02, 1) if beside else (0, 1.01),
+        loc="upper left" if beside else "lower right",
+        bbox_to_anchor=(1.02, 1) if beside else (1, 1.01),
         ncols=1 if beside else len(handles),
         borderaxespad=0,
         borderpad=0.1,

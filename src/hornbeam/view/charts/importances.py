@@ -44,7 +44,7 @@ def _bars(
         xerr=None if spread is None or not len(order) else spread[order],
         error_kw={"ecolor": palette.INK, "elinewidth": 0.9},
     )
-    words = [percent(at) if spread is None else f"{at:.3f}" for at in amounts[order]]
+    words = [percent(at) if spread is None else f"{at:z.3f}" for at in amounts[order]]
     ax.bar_label(bars, words, padding=3, size=SIZE - 1, color=palette.MUTED)
     ax.set_yticks(places, [short(model.schema.features[at].name) for at in order])
     ax.set_ylim(max(len(order), 5) - 0.4, -0.6)

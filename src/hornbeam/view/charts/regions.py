@@ -97,7 +97,14 @@ def draw_regions(ax: Axes, model: Model, plane: Plane, rows: Sample | None, lang
         colours = fills = [palette.number_colour(at) for at in np.linspace(0, 1, N_SHADES)]
         names = [f"{figure(low)} – {figure(high)}" for low, high in pairwise(steps)]
         cells, marks = (np.digitize(numbers, steps[1:-1]) for numbers in (cells, marks))
-    ax.pcolormesh(*plane.edges, cells, cmap=ListedColormap(fills), vmin=-0.5, vmax=len(fills) - 0.5)
+    ax.pcolormesh(
+        *plane.edges,
+        cells,
+        cmap=ListedColormap(fills),
+        vmin=-0.5,
+        vmax=len(fills) - 0.5,
+        rasterized=True,
+    )
     if dots:
         across, up = (_scattered(dots.columns, feature) for feature in plane.pair)
         ax.scatter(

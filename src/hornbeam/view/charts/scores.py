@@ -39,15 +39,14 @@ def draw_confusion(ax: Axes, scores: ClassScores, lang: str) -> None:
     kept = _commonest(scores, list(range(len(scores.classes))), MOST_CLASSES)
     cells, n = scores.confusion[np.ix_(kept, kept)], len(kept)
     shares = np.nan_to_num(ratio(cells, scores.support[kept, None]))
-    for true, decided in np.argwhere(cells).tolist():
+    for true, decided in np.argwhere((cells > 0) | (n <= 5)).tolist():
         share = float(shares[true, decided])
-        fill = palette.tint(
-            palette.ACCENT if true == decided else palette.CONTRAST, 0.1 + 0.9 * share
+        ax.bar(
+            decided, 0.96, 0.96, true - 0.48, color=palette.tint(palette.MUTED, 0.08 + 0.92 * share)
         )
-        ax.bar(decided, 0.96, 0.96, true - 0.48, color=fill)
         words = count(cells[true, decided]) + f"\n{percent(share)}" * (n <= 5)
         ink = palette.PAPER if share > 0.68 else palette.INK
-        size = SIZE + 1 if n <= 5 else SIZE - 1 if n <= 12 else SIZE - 2.5
+        size = SIZE + 1 if n <= 5 else SIZE - 1
         ax.text(decided, true, words, ha="center", va="center", color=ink, size=size)
     names = [short(scores.classes[at], 110) for at in kept]
     crowded = n * max(map(len, names)) > 44

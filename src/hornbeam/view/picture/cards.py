@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hornbeam.explain.captions import MOST_LEVELS, Captions, Detail
+from hornbeam.explain.captions import Captions, Detail
 from hornbeam.explain.literals import count, percent
 from hornbeam.growth.settings import Sample
 from hornbeam.tree.conditions import merged
@@ -19,6 +19,8 @@ from hornbeam.view.picture.shapes import Box, Panel, Text, stacked_bar
 PADDING, BAR = 8.0, 6.0
 HEADING_SIZE, FACT_SIZE, ID_SIZE, ANSWER_SIZE = 13.0, 11.0, 10.0, 12.0
 LEAST_WIDTH, HEADING_ROOM, ANSWER_ROOM, HISTOGRAM_WIDTH = 64.0, 180.0, 140.0, 140.0
+MOST_CLASSES = 6
+"""In a tooltip."""
 THINNEST, THICKEST = 1.2, 26.0
 
 
@@ -145,11 +147,12 @@ class Cards:
         if not self.model.is_classifier:
             return " · ".join(self.captions.answer(node, at) for at in self.captions.outputs)
         shares, counts = self.captions.shares(node), self.tree.counts[node, 0]
-        return "\n".join(
+        present = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
+        lines = [
             f"{self.captions.label(at)}: {count(counts[at])} ({percent(shares[at])})"
-            for at in np.argsort(-shares, kind="stable")[:MOST_LEVELS].tolist()
-            if shares[at]
-        )
+            for at in present[:MOST_CLASSES]
+        ]
+        return "\n".join(lines + ["…"] * (len(present) > MOST_CLASSES))
 
     def _answer(self, node: int, lit: bool) -> Panel:
         lines = lettering.wrapped_list(self.captions.edge(node), ANSWER_ROOM, ANSWER_SIZE, lit)

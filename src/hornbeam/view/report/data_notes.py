@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from hornbeam.explain.evaluation import ClassScores
 from hornbeam.explain.literals import count, figure, harmless, percent
 from hornbeam.language import Phrase
 from hornbeam.view.report.evidence import Evidence
@@ -71,10 +70,11 @@ def column_table(evidence: Evidence, ignored: Mapping[str, str], lang: str) -> T
 
 
 def _rare_classes(evidence: Evidence, lang: str) -> list[str]:
-    scores = evidence.scores
-    if not isinstance(scores, ClassScores):
+    classes = evidence.model.schema.targets[0].classes
+    if classes is None:
         return []
-    names = ", ".join(map(harmless, scores.classes[scores.support < RARE_CLASS]))
+    rows = np.bincount(evidence.sample.targets[0], minlength=len(classes))
+    names = ", ".join(map(harmless, classes[rows < RARE_CLASS]))
     return [RARE_CLASSES(lang, least=RARE_CLASS, names=shortened(names))] if names else []
 
 

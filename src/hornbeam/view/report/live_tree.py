@@ -14,7 +14,7 @@ from hornbeam.view.report.tables import shortened
 
 MOST_ENDS, MOST_DEPTH = 200, 30
 """How much of a tree the page holds."""
-WINDOW, LEAST_SCALE = (1060, 820), 0.72
+WINDOW, LEAST_SCALE = (1060, 820), 0.8
 """The page opens with as much of the tree as is legible in this window."""
 
 

@@ -21,7 +21,7 @@ from hornbeam.view.report.evidence import HELD_OUT, NEW_ROWS, TRAINING, Evidence
 
 ALGORITHMS = {"cart": "CART", "id3": "ID3", "c45": "C4.5"}
 
-TITLE = Phrase("Decision tree for {target}", "{target} 的决策树")
+TITLE = Phrase("Decision tree for “{target}”", "“{target}”的决策树")
 SUMMARY = Phrase(
     "{algorithm} · leaves: {leaves} · depth: {depth} · training rows: {rows} · columns used: "
     "{used} of {columns}",

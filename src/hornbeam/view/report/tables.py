@@ -34,6 +34,7 @@ NEW_RATE = Phrase("Rate now", "当前比率")
 NEW_MEAN = Phrase("Actual now", "当前实际值")
 DRIFTED = Phrase("Drifted", "漂移")
 YES = Phrase("yes", "是")
+NO = Phrase("no", "否")
 CLASS = Phrase("Class", "类别")
 PRECISION = Phrase("Precision", "查准率")
 RECALL = Phrase("Recall", "查全率")
@@ -45,6 +46,7 @@ RATES = Phrase(
     "比率是叶节点的训练样本中属于所判类别的比例，提升度是该比率与该类别总体比例之比。"
     "划分是根据这些样本选出的，因此小叶节点在新数据上的表现通常更差。",
 )
+ALL = Phrase("One rule for each leaf, {n} in all.", "每个叶节点对应一条规则，共 {n} 条。")
 LARGEST = Phrase(
     "These are the {shown} largest of {n} leaves; rules() lists them all.",
     "共 {n} 个叶节点，此处列出最大的 {shown} 个；rules() 可列出全部。",
@@ -103,9 +105,8 @@ def rule_table(evidence: Evidence, cards: Cards, lang: str) -> Table:
         ROWS: numbers(found["rows"], count),
         SHARE: numbers(found["share"], percent),
     }
-    notes = []
-    if len(leaves) < model.tree.n_leaves:
-        notes.append(LARGEST(lang, shown=len(leaves), n=count(model.tree.n_leaves)))
+    listed = LARGEST if len(leaves) < model.tree.n_leaves else ALL
+    notes = [listed(lang, shown=len(leaves), n=count(model.tree.n_leaves))]
     if model.is_classifier:
         columns |= _rate_columns(found)
         notes.append(RATES(lang))
@@ -140,7 +141,7 @@ def _drift_columns(now: Any, cards: Cards, lang: str) -> dict[Phrase, list[Cell]
         NEW_RATE if classifies else NEW_MEAN: numbers(
             now["new_rate"], percent if classifies else cards.captions.number
         ),
-        DRIFTED: numbers(now["drifted"], lambda drifted: YES(lang) if drifted else ""),
+        DRIFTED: numbers(now["drifted"], lambda drifted: (YES if drifted else NO)(lang)),
     }
 
 

@@ -56,7 +56,11 @@ AUC = Phrase("AUC (0.5 is chance)", "AUC（0.5 为随机水平）")
 MEAN_AUC = Phrase("Mean AUC of the classes", "各类别平均 AUC")
 LOG_LOSS = Phrase("Log loss", "对数损失")
 MAE = Phrase("Mean absolute error", "平均绝对误差")
-ON_TRAINING = Phrase("On its own training rows", "在自身训练数据上")
+ON_TRAINING = {
+    RIGHT: Phrase("Training accuracy", "训练准确率"),
+    COSTS: Phrase("Training cost", "训练代价"),
+    MISSES: Phrase("Training RMSE", "训练均方根误差"),
+}
 
 
 class _Contest(NamedTuple):
@@ -97,7 +101,7 @@ def verdict(evidence: Evidence, output: int, lang: str) -> Verdict:
     tiles = _tiles(scores, lang)
     if tested and evidence.is_training:
         own = headline(evaluate(evidence.model, evidence.sample, output))[1]
-        tiles.append((ON_TRAINING(lang), written(own)))
+        tiles.append((ON_TRAINING[contest.claim](lang), written(own)))
     least, span = min(marks.values()), np.ptp(list(marks.values()))
     return Verdict(
         harmless(evidence.model.schema.targets[output].name),
