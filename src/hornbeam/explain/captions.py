@@ -14,7 +14,7 @@ from hornbeam.tree.conditions import Condition, branches
 from hornbeam.tree.model import Model
 
 MOST_OUTPUTS = 4
-MOST_LEVELS = 12
+MOST_LEVELS = 16
 
 ROWS = Phrase("{n} rows", "{n} 行")
 ONE_ROW = Phrase("1 row", "1 行")

@@ -89,14 +89,14 @@ class Phrasing:
             known = self._comparison(name, condition, exact)
         return self._or_missing(known, condition, blanks)
 
-    def term(self, condition: Condition) -> str:
+    def term(self, condition: Condition, most: int | None = None) -> str:
         """A clause that can stand beside others: in brackets if it has an "or"."""
-        clause = self.clause(condition)
-        return f"({clause})" if clause != self.clause(condition, blanks=False) else clause
+        clause = self.clause(condition, most=most)
+        return f"({clause})" if clause != self.clause(condition, False, most) else clause
 
-    def rule(self, conditions: Iterable[Condition]) -> str:
+    def rule(self, conditions: Iterable[Condition], most: int | None = None) -> str:
         """Merged conditions joined by "and"."""
-        return self.joined(map(self.term, conditions))
+        return self.joined(self.term(condition, most) for condition in conditions)
 
     def joined(self, terms: Iterable[str]) -> str:
         return AND(self.lang).join(terms) or ALWAYS(self.lang)

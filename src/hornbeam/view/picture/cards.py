@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hornbeam.explain.captions import Captions, Detail
+from hornbeam.explain.captions import MOST_LEVELS, Captions, Detail
 from hornbeam.explain.literals import count, percent
 from hornbeam.growth.settings import Sample
 from hornbeam.tree.conditions import merged
@@ -63,7 +63,7 @@ class Cards:
 
     def rule(self, node: int) -> str:
         path = map(self.captions.condition, self.tree.path(node)[1:])
-        return self.captions.words.rule(merged(path))
+        return self.captions.words.rule(merged(path), MOST_LEVELS)
 
     def card(self, node: int, n_shown: int, lit: bool = False) -> Panel:
         card = self._lettered(node, n_shown)

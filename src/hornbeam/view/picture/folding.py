@@ -3,30 +3,32 @@
 import heapq
 from collections.abc import Collection
 
+import numpy as np
+
 from hornbeam.tree.structure import Tree
 
 Branches = dict[int, list[int]]
 """Each node shown, parents first, with those of its children that are shown."""
 
-WHOLE_LEAVES, WHOLE_DEPTH = 64, 12
-"""A tree within both limits is shown whole."""
+WHOLE_LEAVES = 64
+"""A tree of no more leaves is shown whole."""
 FOLDED_ENDS, FOLDED_DEPTH = 32, 8
 """What is shown of any other."""
 
 
 def readable_limits(tree: Tree, root: int) -> tuple[int, int]:
     """The most ends, and the greatest depth, to show under `root` when the user names neither."""
-    nodes = slice(root, tree.subtree_end[root])
-    depth = tree.depth[nodes].max() - tree.depth[root]
-    if tree.is_leaf[nodes].sum() <= WHOLE_LEAVES and depth <= WHOLE_DEPTH:
-        return WHOLE_LEAVES, WHOLE_DEPTH
+    if tree.is_leaf[root : tree.subtree_end[root]].sum() <= WHOLE_LEAVES:
+        return WHOLE_LEAVES, WHOLE_LEAVES
     return FOLDED_ENDS, FOLDED_DEPTH
 
 
 def unfolded(
     tree: Tree, root: int, max_ends: int, max_depth: int, keep: Collection[int] = ()
 ) -> Branches:
-    """Open the splits with the most rows first, and every split in `keep`, within the limits."""
+    """Open every split in `keep`, and within the limits those whose subtrees explain the most."""
+    running = np.append(0, tree.impurity_decrease.cumsum())
+    explained = running[tree.subtree_end] - running[:-1]
     shown: Branches = {root: []}
     waiting, ends = [(False, 0.0, root)], 1
     while waiting:
@@ -43,5 +45,5 @@ def unfolded(
         ends += len(children) - 1
         for child in children:
             shown[child] = []
-            heapq.heappush(waiting, (child not in keep, -float(tree.rows[child]), child))
+            heapq.heappush(waiting, (child not in keep, -float(explained[child]), child))
     return dict(sorted(shown.items()))

@@ -7,10 +7,10 @@ import numpy as np
 
 from hornbeam.explain.literals import count, figure, harmless, percent
 from hornbeam.language import Phrase
-from hornbeam.view.report.evidence import Evidence
+from hornbeam.view.report.evidence import RARE_VALUE, Evidence
 from hornbeam.view.report.tables import Cell, Table, numbers, shortened
 
-MOST_COLUMNS, RARE_VALUE, RARE_CLASS = 100, 5, 10
+MOST_COLUMNS, RARE_CLASS = 100, 10
 
 COLUMN = Phrase("Column", "列")
 KIND = Phrase("Kind", "类型")
@@ -43,13 +43,8 @@ def column_table(evidence: Evidence, ignored: Mapping[str, str], lang: str) -> T
     splits = np.bincount(tree.feature[~tree.is_leaf], minlength=tree.n_features)
     kept = np.sort(np.argsort(-splits, kind="stable")[:MOST_COLUMNS]).tolist()
     features = [columns.features[at] for at in kept]
-    blanks, rare = [], []
-    for position, feature in zip(kept, features, strict=True):
-        values = columns.column(position)
-        known = values[~np.isnan(values)]
-        rows = np.bincount(known.astype(int)) if feature.levels else np.zeros(0)
-        blanks.append(1 - len(known) / len(values))
-        rare.append(np.count_nonzero((rows > 0) & (rows < RARE_VALUE)))
+    blanks = [np.isnan(columns.column(at)).mean() for at in kept]
+    rare = [evidence.rare_categories[at] for at in kept]
     table = {
         COLUMN: [Cell(shortened(harmless(feature.name))) for feature in features],
         KIND: [Cell(KINDS[at.kind](lang, n=count(len(at.levels)))) for at in features],

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hornbeam.arrays import Floats
 from hornbeam.explain.curves import Curve
 from hornbeam.explain.evaluation import Scores, evaluate
 from hornbeam.explain.holdout import HeldOut
@@ -15,6 +16,8 @@ from hornbeam.language import Phrase
 from hornbeam.tree import routing
 from hornbeam.tree.model import Model
 from hornbeam.tree.structure import Tree
+
+RARE_VALUE = 5
 
 # Every figure in the report carries one of these.
 HELD_OUT = Phrase("held-out", "留出数据")
@@ -46,6 +49,15 @@ class Evidence:
     def scores_of(self, output: int) -> Scores:
         return self.held.scores(output) if self.held else evaluate(self.model, self.sample, output)
 
+    @cached_property
+    def rare_categories(self) -> list[int]:
+        """Per column, how many categories have so few rows that they could identify one."""
+        columns = self.sample.columns
+        return [
+            _count_rare(columns.column(at)) if feature.levels else 0
+            for at, feature in enumerate(columns.features)
+        ]
+
     @property
     def judged_on(self) -> Phrase:
         """The rows behind `scores`."""
@@ -57,10 +69,15 @@ class Evidence:
         return TRAINING if self.is_training else NEW_ROWS
 
 
+def _count_rare(codes: Floats) -> int:
+    rows = np.bincount(codes[~np.isnan(codes)].astype(int))
+    return int(np.count_nonzero((rows > 0) & (rows < RARE_VALUE)))
+
+
 def is_training_table(tree: Tree, sample: Sample) -> bool:
     """Whether as many of these rows reach each leaf as did in training.
 
-    Rows are counted, not weighed, so forgetting the weights cannot make them pass for new ones.
+    Rows are counted, not weighed, so that they are recognised without their positive weights.
     """
     rows, leaves, _ = routing.reach(tree, sample.columns)
     counted = sample.weights_of(rows) > 0

@@ -1,5 +1,6 @@
 """What the page's script needs in order to fold the tree and show each node's arithmetic."""
 
+from functools import cache
 from typing import Any
 
 from hornbeam.explain.captions import rows_in_words
@@ -23,18 +24,27 @@ def embedded(cards: Cards) -> Branches:
 
 
 def opening_view(cards: Cards, held: Branches) -> tuple[Branches, bool]:
-    """The nodes shown at first, and whether the tree grows down."""
-    for ends in (32, 24, 20, 16, 13, 10, 8, 6, 4):
-        wanted = folding.unfolded(cards.tree, 0, max(ends, len(held[0])), MOST_DEPTH)
-        shown = {node: held[node] if wanted[node] else [] for node in held if node in wanted}
-        stops = {node: cards.stop(node, len(shown[node])) for node in shown}
-        scale = {}
+    """The most nodes that are legible together, and whether they grow down."""
+    stop = cache(cards.stop)
+    views = [
+        _within(cards, held, ends, depth) for ends in (32, 20, 14, 10, 7) for depth in range(1, 8)
+    ]
+    for shown in sorted(views, key=len, reverse=True):
+        stops = {node: stop(node, len(shown[node])) for node in shown}
         for down in (True, False):
             arranged = layout.arrange(shown, stops, down)
-            scale[down] = min(WINDOW[0] / arranged.width, WINDOW[1] / arranged.height)
-        if max(scale.values()) >= LEAST_SCALE:
-            return shown, scale[True] >= LEAST_SCALE
-    return shown, False
+            if min(WINDOW[0] / arranged.width, WINDOW[1] / arranged.height) >= LEAST_SCALE:
+                return shown, down
+    return views[0], False
+
+
+def _within(cards: Cards, held: Branches, ends: int, depth: int) -> Branches:
+    wanted = folding.unfolded(cards.tree, 0, max(ends, len(held[0])), depth)
+    shown = {0: held[0]}
+    for node in held:
+        for child in shown.get(node, []):
+            shown[child] = held[child] if wanted.get(child) else []
+    return dict(sorted(shown.items()))
 
 
 def script_data(
@@ -42,7 +52,7 @@ def script_data(
 ) -> dict[str, Any]:
     tree, lang = cards.tree, cards.style.lang
     busiest = sorted(held, key=lambda node: -tree.rows[node])
-    sums = arithmetic(evidence.split_tables, busiest, tree.n_features, lang)
+    sums = arithmetic(evidence, busiest, lang)
     return {
         "down": down,
         "gap": layout.GAP,

@@ -29,8 +29,8 @@ SUMMARY = Phrase(
     "使用 {columns} 列中的 {used} 列",
 )
 BEYOND = Phrase(
-    "This page holds only the most travelled part of the tree; plot(node=…) draws any other.",
-    "本页只包含树中样本最多的部分；其余部分可用 plot(node=…) 绘制。",
+    "This page holds only the most important part of the tree; plot(node=…) draws any other.",
+    "本页只包含树中最重要的部分；其余部分可用 plot(node=…) 绘制。",
 )
 FIRST_OUTPUT = Phrase(
     "Rates, classes and charts below are those of the first output, {target}.",

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+
 from hornbeam.explain.literals import count, harmless
-from hornbeam.explain.split_table import SplitTables
+from hornbeam.explain.split_table import SplitTable
 from hornbeam.language import Phrase
+from hornbeam.view.report.evidence import Evidence
 from hornbeam.view.report.tables import numbers, shortened
 
 MOST_RIVALS = 8
@@ -18,29 +21,31 @@ NEEDS_TRAINING = Phrase(
     "The arithmetic of the splits needs the training table, and these are other rows.",
     "划分的计算过程需要训练表，而本报告由新数据生成。",
 )
+WITHHELD = Phrase("(has rare categories, not named here)", "（含罕见类别，此处不列出）")
 ELSEWHERE = Phrase(
     "split_table(X, y, node={node}) gives this node's arithmetic.",
     "split_table(X, y, node={node}) 可给出该节点的计算过程。",
 )
 
 
-def arithmetic(
-    tables: SplitTables | None, nodes: list[int], n_features: int, lang: str
-) -> dict[int, dict[str, Any]]:
+def arithmetic(evidence: Evidence, nodes: list[int], lang: str) -> dict[int, dict[str, Any]]:
     """For each node, most important first: lines of text, with the winner on top, and a remark."""
+    tables = evidence.split_tables
     remark = ELSEWHERE if tables else NEEDS_TRAINING
     found = {node: {"table": [], "remark": remark(lang, node=node)} for node in nodes}
     if tables:
-        for node in nodes[: max(1, MOST_WORK // n_features)]:
-            found[node] = _lines(tables, node, lang)
+        for node in nodes[: max(1, MOST_WORK // evidence.model.tree.n_features)]:
+            found[node] = _lines(tables.at(node), evidence.rare_categories, lang)
     return found
 
 
-def _lines(tables: SplitTables, node: int, lang: str) -> dict[str, Any]:
-    table = tables.at(node)
+def _lines(table: SplitTable, rare: list[int], lang: str) -> dict[str, Any]:
     frame = table.frame
     if not frame["chosen"].any():
         return {"table": [], "remark": table.verdict}
+    # A split that the tree does not use must not bring a customer's name into the page.
+    withheld = (np.array(rare) > 0) & ~frame["chosen"] & (frame["split"] != "")
+    frame = frame.assign(split=frame["split"].mask(withheld, WITHHELD(lang)))
     best = frame.sort_values(["chosen", "score"], ascending=False, kind="stable")[:MOST_RIVALS]
     texts = {
         name: [shortened(harmless(text)) for text in best[name]] for name in ("feature", "split")

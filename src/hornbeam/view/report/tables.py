@@ -16,7 +16,7 @@ from hornbeam.language import Phrase
 from hornbeam.view.picture.cards import Cards
 from hornbeam.view.report.evidence import Evidence
 
-MOST_RULES, MOST_CLASSES, LONGEST_TEXT = 300, 50, 700
+MOST_RULES, MOST_CLASSES, LONGEST_TEXT = 300, 50, 2000
 
 LEAF = Phrase("Leaf", "叶节点")
 RULE = Phrase("Rule", "规则")
@@ -97,7 +97,7 @@ def rule_table(evidence: Evidence, cards: Cards, lang: str) -> Table:
     ranks = [None] * len(leaves) if model.is_classifier else found["prediction"].tolist()
     columns = {
         LEAF: [Cell(f"#{leaf}", leaf, node=leaf) for leaf in leaves],
-        RULE: [Cell(shortened(text)) for text in found["rule"]],
+        RULE: [Cell(shortened(cards.rule(leaf))) for leaf in leaves],
         DECISION if model.is_classifier else PREDICTION: [
             Cell(", ".join(captions.headings(leaf)), rank, cards.colour(leaf))
             for leaf, rank in zip(leaves, ranks, strict=True)
@@ -122,7 +122,7 @@ def _rate_columns(found: Any) -> dict[Phrase, list[Cell]]:
     columns = {
         RATE: numbers(found["rate"], percent),
         INTERVAL: [
-            Cell(f"{100 * low:.0f}–{100 * high:.0f}%", low)
+            Cell(f"{100 * low:.1f}–{100 * high:.1f}%", low)
             for low, high in zip(found["lower"], found["upper"], strict=True)
         ],
         LIFT: numbers(found["lift"], "{:.2f}".format),

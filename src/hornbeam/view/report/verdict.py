@@ -121,7 +121,7 @@ def provenance(evidence: Evidence, lang: str) -> str:
     """Where the verdict's figures come from."""
     held = evidence.held
     if held is None:
-        small = evidence.sample.n_rows < FEWEST_ROWS
+        small = evidence.model.tree.n_node_samples[0] < FEWEST_ROWS
         words = FLATTERING(lang) + (TOO_FEW(lang, n=FEWEST_ROWS) if small else NOT_REPRODUCED(lang))
     elif held.training_rows is None:
         words = BY_TESTING(lang, rows=count(held.rows))
