@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import sklearn.tree
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn.datasets import make_classification
 
@@ -17,6 +18,7 @@ from tests.shared_data import DATA, load_table
 
 def their_picture(model, path):
     figure = Figure((40, 12))
+    FigureCanvasAgg(figure)
     sklearn.tree.plot_tree(model, filled=True, ax=figure.add_subplot())
     figure.savefig(path)
 
