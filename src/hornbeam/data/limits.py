@@ -1,6 +1,8 @@
 """The largest tables that hornbeam takes. Past these it refuses before it allocates."""
 
+import math
 import os
+import sys
 
 from hornbeam.errors import HornbeamError
 
@@ -25,10 +27,19 @@ def check_limit(count: int, limit: int, subject: str, things: str) -> None:
 def check_file_size(n_rows: int, n_columns: int) -> None:
     check_limit(n_columns, MAX_FILE_COLUMNS, "The file", "columns")
     check_limit(n_rows, MAX_ROWS, "The file", "rows")
-    if hasattr(os, "sysconf"):
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        if 0 < memory < 8 * n_rows * n_columns:
-            raise too_large()
+    if 8 * n_rows * n_columns > _memory():
+        raise too_large()
+
+
+def _memory() -> float:
+    """The machine's bytes, or this process's cap; no limit where the system does not say."""
+    if sys.platform == "win32":
+        return math.inf
+    import resource
+
+    cap, _ = resource.getrlimit(resource.RLIMIT_AS)
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min((size for size in (cap, physical) if size > 0), default=math.inf)
 
 
 def too_large() -> HornbeamError:

@@ -163,8 +163,9 @@ def test_an_absent_file_or_a_folder_is_refused(tmp_path):
 
 
 def test_a_table_beyond_memory_is_refused_before_it_is_allocated(saved, monkeypatch):
-    monkeypatch.setattr(limits.os, "sysconf", lambda name: 100, raising=False)
-    for content in "\n".join(long_lines()), "".join(f'{{"k{at}":1}}\n' for at in range(99)):
+    monkeypatch.setattr(limits, "_memory", lambda: 10_000)
+    long = "\n".join(long_lines()).encode()
+    for content in long, gzip.compress(long), "".join(f'{{"k{at}":1}}\n' for at in range(99)):
         with pytest.raises(HornbeamError, match="does not fit in memory"):
             read_table(saved(content))
 

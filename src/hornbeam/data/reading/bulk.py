@@ -23,7 +23,8 @@ from hornbeam.data.reading.source import Text
 from hornbeam.data.reading.words import Words
 
 FEW_LABELS = 100
-MARKS = ["", *CLEAR, *DOUBTFUL]
+# pandas looks up every cell that starts as some mark does, so "-" would slow all negative numbers.
+MARKS = {"", *(mark for mark in CLEAR | DOUBTFUL if mark[0] not in "-.")}
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Body:
                 dtype=types,
                 decimal=sample.habits.decimal or ".",
                 keep_default_na=False,
-                na_values=dict.fromkeys(numeric, MARKS),
+                na_values=dict.fromkeys(numeric, tuple(MARKS | sample.habits.marks)),
             )
         return frame
 
@@ -101,9 +102,8 @@ def read_in_bulk(
     too_wide = max(map(len, head[body.start :])) > len(sample.names)
     if too_wide or "\n" in above or dialect.separator == GAP or not dialect.separator.isascii():
         return None
-    if text.source.path:
-        sampled = sum(len(cell) + 1 for row in head for cell in row)
-        check_file_size(text.source.path.stat().st_size * len(head) // sampled, len(sample.names))
+    sampled = sum(len(cell) + 1 for row in head for cell in row)
+    check_file_size(text.source.rough_size() * len(head) // sampled, len(sample.names))
     try:
         frame = body.parse()
         rows = np.arange(len(frame)) + body.start + 1

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -48,6 +48,18 @@ class Source:
     def start(self, n_bytes: int) -> bytes:
         with self.open() as stream:
             return stream.read(n_bytes)
+
+    def rough_size(self) -> int:
+        """How many bytes there are, supposing that all of a gzip packs as well as its start."""
+        content = self.content
+        size = content.stat().st_size if isinstance(content, Path) else len(content)
+        if not self.packed:
+            return size
+        start, unpacked = Source(content).start(2**15), 0
+        with suppress(EOFError, OSError), gzip.open(io.BytesIO(start)) as stream:
+            while block := stream.read1(2**16):
+                unpacked += len(block)
+        return size * unpacked // len(start)
 
     @property
     def path(self) -> Path | None:

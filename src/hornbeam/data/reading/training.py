@@ -147,15 +147,21 @@ def _read_target(grid: Grid, name: str, task: str | None, job: Job) -> tuple[Any
         numbers = read_as(NUMBERS, grid, name, job)
         refuse_infinity(grid, name, numbers)
         return numbers, task
+    grid = grid.spelled([name])
+    if (n_texts := len(grid.words(name).texts)) > 10 * MAX_CLASSES:
+        _check_classes(name, n_texts, len(grid.rows))  # No merging of spellings could save it.
     labels = read_categories(grid, name, job, as_labels=True)
-    n_classes, n_rows = len(labels.categories), int(pd.notna(labels).sum())
+    _check_classes(name, len(labels.categories), int(pd.notna(labels).sum()))
+    return labels, "classification"
+
+
+def _check_classes(name: str, n_classes: int, n_rows: int) -> None:
     if n_classes > MAX_CLASSES or (n_classes > MOST_WHOLE_LABELS and 2 * n_classes > n_rows):
         raise HornbeamError(
             f"The target {shown(name)} has {n_classes:,} classes in {n_rows:,} rows; a tree can "
             f"learn at most {MAX_CLASSES:,}, and one for every two rows. Name another column with "
             "--target, or pass --task regression if it holds amounts."
         )
-    return labels, "classification"
 
 
 def _is_continuous(grid: Grid, name: str, job: Job) -> bool:
