@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils import compute_sample_weight
 
+import hornbeam
 from hornbeam.data.targets import encode_targets, learn_targets
 from hornbeam.data.weights import row_weights
 from hornbeam.errors import HornbeamError
@@ -135,3 +136,9 @@ def test_class_weights_are_scikit_learns(y, class_weight):
 def test_bad_weights_are_refused_with_the_cause(sample_weight, class_weight, message):
     with pytest.raises(HornbeamError, match=message):
         row_weights(sample_weight, class_weight, *classified(["a", "b"]))
+
+
+@pytest.mark.parametrize("size", [1e200, -1e-300])
+def test_a_numeric_target_too_extreme_to_square_is_refused(size):
+    with pytest.raises(hornbeam.HornbeamError, match="Rescale it"):
+        hornbeam.DecisionTreeRegressor().fit([[0], [1]], [0, size])

@@ -77,7 +77,7 @@ def test_the_heuristic_for_many_levels_and_classes_comes_close():
 @pytest.mark.parametrize("random_cuts", [False, True])
 def test_sparse_input_gives_the_dense_tree(criterion, random_cuts):
     for seed in range(15):
-        sample = random_sample(np.random.default_rng(seed), criterion, 120)
+        sample = random_sample(np.random.default_rng(seed), criterion, 300)
         sparse = checked_columns(csc_array(sample.columns.store), sample.columns.features)
         settings = Settings(criterion=criterion, random_cuts=random_cuts, seed=seed)
         tree = grow(sample, settings)

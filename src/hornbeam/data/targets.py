@@ -106,6 +106,12 @@ def _numbers(cells: Cells, name: str) -> Floats:
         row = int(finite.argmin())
         fault = "is blank (NaN)" if np.isnan(numbers[row]) else "holds infinity"
         raise HornbeamError(f"{subject} {fault} in {row_name(row)}. Leave such rows out.")
+    largest = float(max(numbers.max(initial=0), -numbers.min(initial=0)))
+    if largest > 1e120 or 0 < largest < 1e-120:
+        raise HornbeamError(
+            f"{subject} is of size {largest:.3g}, too extreme to square. "
+            "Rescale it to between 1e-120 and 1e120."
+        )
     return numbers.astype(np.float64, copy=False)
 
 

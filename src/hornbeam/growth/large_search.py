@@ -73,6 +73,7 @@ class LargeSearch:
         """Find these lists' best cuts. Their spans of `opened` lie end to end, values in `rows`."""
         values, targets, weights = opened
         entries, longest = np.empty(len(values), np.int64), (lists["stop"] - lists["start"]).max()
+        lists["complete"] = True  # Each cell is a row of its own.
         sort_cells(lists, values, entries)
         settle(
             self.plan.new_measure(0),

@@ -71,9 +71,9 @@ def grow_large(
         plan, shard, team, partial(counting_pays, plan, len(buckets.only), buckets.density)
     )
 
-    def sort(node: int) -> Workspace:
+    def sort(node: int, sorters: Team) -> Workspace:
         record, piece = crown.top.nodes[node : node + 1], crown.piece.under(node)
-        return Workspace.of_rows(plan, sample, shard.rows_of(node), record, piece, Team(1))
+        return Workspace.of_rows(plan, sample, shard.rows_of(node), record, piece, sorters)
 
     root = crown.start(first)
     if first:

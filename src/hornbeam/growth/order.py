@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from hornbeam.growth.crew import STEP, finish_all
+from hornbeam.growth.crew import STEP, Job, finish_all
 from hornbeam.growth.crown import Crown, Ready
 from hornbeam.growth.workspace import Workspace
 from hornbeam.kernels.records import OPEN
-from hornbeam.threads import slices
+from hornbeam.threads import Team, slices
 
-Sorter = Callable[[int], Workspace]
+Sorter = Callable[[int, Team], Workspace]
 Finished = Callable[[float], None]
 
 
@@ -32,7 +32,12 @@ def grow_everywhere(crown: Crown, root: Ready, sort: Sorter, finished: Finished)
     """Grow the crown, then its small nodes on all threads."""
     grow_crown(crown, root, finished)
     by_size = sorted(crown.small, key=crown.top.nodes["n_rows"].__getitem__)
-    finish_all([partial(sort, node) for node in by_size], crown.team, finished)
+    jobs: list[Job] = [partial(sort, node, Team(1)) for node in by_size]
+    sizes = crown.top.nodes["n_rows"][by_size]
+    if jobs and sizes[-1] * 3 > sizes.sum() * 2:  # Too large a share for one thread to sort.
+        workspace = sort(by_size[-1], crown.team)
+        jobs[-1] = lambda: workspace
+    finish_all(jobs, crown.team, finished)
 
 
 def grow_best_first(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
@@ -47,7 +52,7 @@ def grow_best_first(crown: Crown, root: Ready, sort: Sorter, finished: Finished)
             heapq.heappush(heap, (-node["priority"], -int(node["path"]), next(arrival), item))
 
     def examined(node: int) -> Workspace:
-        workspace = sort(node)
+        workspace = sort(node, Team(1))
         workspace.step(1)
         return workspace
 

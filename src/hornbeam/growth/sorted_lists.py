@@ -9,12 +9,13 @@ from hornbeam.growth.settings import Sample
 from hornbeam.kernels.cells import gather
 from hornbeam.kernels.lists import Lists
 from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER
-from hornbeam.kernels.sorting import join_lists, pack, sort_whole_numbers, unpack
+from hornbeam.kernels.sorting import join_lists, omit_usual, pack, sort_whole_numbers, unpack
 from hornbeam.threads import Team, slices
 from hornbeam.tree.structure import offsets
 
 MOST_CELLS = 2**31 - 1
 _CELLS_PER_TASK = 1 << 16
+_FEW_ROWS = 256
 _BY_POSITION = np.empty(0, np.int64)
 
 
@@ -36,7 +37,7 @@ def sorted_lists(plan: Plan, sample: Sample, rows: Ints, team: Team) -> tuple[Li
     build = _sparse_lists if sample.columns.is_sparse else _dense_lists
     values, entries = build(plan, sample, rows, features, team)
     members = np.empty((2, len(rows)), MEMBER)
-    n_entries = join_lists(features, values, entries[0], members[0], not plan.multiway)
+    n_entries = join_lists(features, values, entries[0], members[0])
     targets, weights = (
         sample.targets.take(rows, 1),
         plan.weights_of(sample.weights, rows, len(rows)),
@@ -61,16 +62,19 @@ def _dense_lists(
     n_rows, cells, ids = len(rows), sample.columns.cells, rows.astype(np.uint32, copy=False)
     entries = _lay_out(features, np.arange(plan.n_features + 1) * n_rows)
     table = np.empty((plan.n_features, n_rows))
-    values = table.ravel()
+    values, owners = table.ravel(), entries[1]  # The other side is free until the first split.
+    features["complete"] = True
 
     def build(part: slice) -> None:
         gather(cells, ids, part.start, table[part])
+        if not plan.multiway and n_rows > _FEW_ROWS:
+            omit_usual(features[part], values, owners)
         left, room = np.zeros(len(table[part]) + 2, np.bool_), np.empty((2, n_rows + 2), np.int64)
-        sort_whole_numbers(features[part], values, entries[0], room, left[1:])
+        sort_whole_numbers(features[part], values, entries[0], owners, room, left[1:])
         for first, stop in (
             (np.flatnonzero(left[1:] != left[:-1]) + part.start).reshape(-1, 2).tolist()
         ):
-            sort_cells(features[first:stop], values, entries[0])
+            sort_cells(features[first:stop], values, entries[0], owners)
 
     # Neighbouring columns share cache lines, so a task takes several unless the rows are many.
     per_task = max(_CELLS_PER_TASK // n_rows, min(32, (1 << 21) // n_rows), 1)
@@ -91,6 +95,7 @@ def _sparse_lists(
         column[owners[j]] = cells[j]
         owners[j], cells[j] = np.arange(len(rows)), column
     entries = _lay_out(features, offsets(np.array([len(column) for column in cells])))
+    features["complete"] = features["stop"] - features["start"] == len(rows)
     values, owner = np.concatenate(cells, dtype=float), np.concatenate(owners, dtype=np.int64)
     team.map(
         lambda part: sort_cells(features[part], values, entries[0], owner),

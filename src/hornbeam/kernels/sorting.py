@@ -8,7 +8,7 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
-from hornbeam.kernels.records import LOW_HALF, NONE, Record
+from hornbeam.kernels.records import LOW_HALF, Record
 
 _ALL_BUT_SIGN = 2**63 - 1
 
@@ -95,13 +95,13 @@ def _write_entries(feature: Record, cells: Array, packed: Array, mask: int, rows
         key = sort_key(cells[at])
         first = first if key == last_key else at
         last_key = key
-        packed[i] = (feature.start + first) << 32 | (rows[at] if len(rows) else at)
+        packed[i] = (feature.start + first) << 32 | (at if feature.complete else rows[at])
     return True
 
 
 @kernel
 def unpack(features: Array, values: Array, entries: Array, rows: Array, spare: Array) -> None:
-    """Turn sorted keys into entries. `rows` gives each cell's row; if empty, its position does."""
+    """Turn sorted keys into entries. A cell's row is in `rows`; if complete, is its position."""
     for j in range(len(features)):
         span = slice(features[j].start, features[j].stop)
         cells, packed = values[span], entries[span]
@@ -123,11 +123,11 @@ def _whole_range(cells: Array) -> tuple[float, float]:
 
 @kernel
 def sort_whole_numbers(
-    features: Array, values: Array, entries: Array, room: Array, left: Array
+    features: Array, values: Array, entries: Array, rows: Array, room: Array, left: Array
 ) -> None:
     """Write, by counting, the lists whose values are few whole numbers. Marks the others in `left`.
 
-    A cell's position in its list is its row. `room` is (2, longest list + 2).
+    `rows` is as for `unpack`. `room` is (2, longest list + 2).
     """
     for j in range(len(features)):
         start, stop = features[j].start, features[j].stop
@@ -148,37 +148,52 @@ def sort_whole_numbers(
             places[k], before = before, before + places[k]
         for i in range(len(cells)):
             at = np.uint32(cells[i] - low if cells[i] >= low else blank)
-            out[np.uint64(places[at])], places[at] = keys[at] | i, places[at] + 1
+            row = i if features[j].complete else rows[start + i]
+            out[np.uint64(places[at])], places[at] = keys[at] | row, places[at] + 1
+
+
+@helper
+def _usual_value(cells: Array) -> float:
+    """The value of two cells in three, or NaN if none has it."""
+    usual, lead = np.nan, 0
+    for i in range(16):  # A majority vote among a few cells spares most columns the count.
+        value = cells[i * len(cells) >> 4]
+        usual = usual if lead else value
+        lead += 1 if value == usual else -1
+    count = 0
+    for i in range(len(cells) if lead > 3 else 0):
+        count += cells[i] == usual
+    return usual if 3 * count >= 2 * len(cells) else np.nan
 
 
 @kernel
-def join_lists(features: Array, values: Array, entries: Array, members: Array, omit: bool) -> int:
-    """Close up the sorted lists into the root's entries, and count each row's.
+def omit_usual(features: Array, values: Array, rows: Array) -> None:
+    """Drop each numeric feature's usual value, closing up the cells. Notes the others' `rows`."""
+    length = features[0].start
+    for feature in features:
+        cells, moved = values[feature.start : feature.stop], length != feature.start
+        usual = np.nan if feature.n_levels else _usual_value(cells)
+        feature.implicit, feature.complete, feature.start = usual, np.isnan(usual), length
+        for i in range(0 if feature.complete and not moved else len(cells)):
+            values[np.uint64(length)], rows[np.uint64(length)] = cells[i], i
+            length += cells[i] != usual
+        feature.stop = length = feature.start + len(cells) if feature.complete else length
 
-    With `omit`, a numeric list drops the value that most of its rows hold. Gives the length.
-    """
-    n_rows, length, n_complete = len(members), 0, 0
-    for i in range(n_rows):
-        members[i].row, members[i].share, members[i].n_entries = i, 1.0, 0
-    for j in range(len(features)):
-        feature = features[j]
-        listed, common = entries[feature.start : feature.stop], NONE
-        feature.complete = len(listed) == n_rows
-        feature.has_blanks = len(listed) and np.isnan(values[listed[len(listed) - 1] >> 32])
-        if omit and feature.complete and not feature.n_levels:
-            middle = listed[n_rows // 2] >> 32
-            for low in (0, n_rows // 6, n_rows // 3):
-                spans = listed[low] >> 32 == middle == listed[low + (2 * n_rows - 1) // 3] >> 32
-                if spans and not np.isnan(values[middle]):
-                    common, feature.implicit, feature.complete = middle, values[middle], False
-        if feature.complete and length == feature.start:
-            length += n_rows
-        else:
-            for i in range(len(listed)):
-                if listed[i] >> 32 != common:
-                    entries[length], length = listed[i], length + 1
-                    members[listed[i] & LOW_HALF].n_entries += not feature.complete
+
+@kernel
+def join_lists(features: Array, values: Array, entries: Array, members: Array) -> int:
+    """Close up the sorted lists into the root's entries, and count each row's. Gives the length."""
+    length = n_complete = 0
+    for feature in features:
         n_complete += feature.complete
-    for i in range(n_rows):
-        members[i].n_entries += n_complete
+    for i in range(len(members)):
+        members[i].row, members[i].share, members[i].n_entries = i, 1.0, n_complete
+    for feature in features:
+        listed = entries[feature.start : feature.stop]
+        feature.has_blanks = len(listed) and np.isnan(value_at(values, listed[len(listed) - 1]))
+        for i in range(0 if feature.complete else len(listed)):
+            members[listed[i] & LOW_HALF].n_entries += 1
+        for i in range(0 if length == feature.start else len(listed)):
+            entries[length + i] = listed[i]
+        length += len(listed)
     return length
