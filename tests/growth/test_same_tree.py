@@ -76,6 +76,7 @@ def test_threads_do_not_change_a_bit(options, monkeypatch, grow_counting):
     monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
     monkeypatch.setattr(threads, "_LEAST_SHARE", 100)
     monkeypatch.setattr(crew, "_SHORT_STEP", 500)
+    monkeypatch.setattr(crew, "STEP", 12_000)
     monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
     for seed in range(6):
         sample = random_sample(np.random.default_rng(seed), "gini", 4000)

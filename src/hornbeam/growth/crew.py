@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from hornbeam.growth.workspace import Workspace
 from hornbeam.threads import Team
@@ -58,3 +59,21 @@ def finish_all(jobs: list[Job], team: Team, finished: Callable[[float], None]) -
     """Grow every job's subtree, last job first. `finished` hears of rows that reach a leaf."""
     if jobs:
         team.map(_Crew(jobs, team.size, finished).work, range(team.size))
+
+
+def finish_one(workspace: Workspace, team: Team, finished: Callable[[float], None]) -> None:
+    """Grow a workspace of any size.
+
+    A step is at least one node, which can take seconds in a huge table. There the calling thread
+    only waits, so that it hears Ctrl-C, and leaves the others to end their steps unwatched.
+    """
+    if workspace.root["n_entries"] <= STEP:
+        finish_all([lambda: workspace], team, finished)
+        return
+    crew, pool = _Crew([lambda: workspace], team.size, finished), ThreadPoolExecutor(team.size)
+    try:
+        for worker in [pool.submit(crew.work, None) for _ in range(team.size)]:
+            worker.result()
+    finally:
+        crew.stopped = True
+        pool.shutdown(wait=False)

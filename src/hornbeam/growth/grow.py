@@ -7,7 +7,7 @@ import numpy as np
 from hornbeam.arrays import Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.assembly import Piece, assemble
-from hornbeam.growth.crew import finish_all
+from hornbeam.growth.crew import finish_one
 from hornbeam.growth.plan import Plan, Weighting, new_root
 from hornbeam.growth.settings import Sample, Settings
 from hornbeam.growth.splits import Split
@@ -61,7 +61,7 @@ def _grow_sorted(
         first.impose(workspace.grown.nodes[:1], workspace.grown.levels)
         workspace.state["n_listed"] = len(first.level_code)
     workspace.state["leaves_left"] = plan.settings.max_leaves - 1
-    finish_all([lambda: workspace], Team(1) if plan.best_first else team, finished)
+    finish_one(workspace, Team(1) if plan.best_first else team, finished)
     return workspace.piece
 
 
