@@ -55,7 +55,9 @@ def _run(argv: Sequence[str] | None) -> int:
 
 def _message(error: Exception) -> str:
     if isinstance(error, MemoryError):
-        return "There is not enough memory for this table. Use fewer rows or columns."
+        from hornbeam.data.limits import too_large
+
+        return str(too_large())
     if isinstance(error, OSError) and error.filename:
         return f'"{error.filename}": {error.strerror}.'
     return str(error)

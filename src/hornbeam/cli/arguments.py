@@ -69,6 +69,7 @@ def _fit(parser: ArgumentParser) -> None:
     _json(parser)
     _language(parser)
     _running(parser)
+    _scheduler(parser)
     _columns(parser)
     _learner(parser, algorithm="cart", sizing="cv")
     _limits(parser)
@@ -83,6 +84,7 @@ def _predict(parser: ArgumentParser) -> None:
     flag("--explain", action="store_true", help="add each row's reasons, and what would flip it")
     flag("--carry", metavar="COL", action="append", default=[], help="copy this input column too")
     flag("--carry-all", action="store_true", help="copy every input column too")
+    _scheduler(parser)
     _language(parser)
     _reading(parser)
 
@@ -210,6 +212,14 @@ def _running(parser: ArgumentParser) -> None:
     flag = parser.add_argument
     flag("--seed", metavar="N", type=at_least(0), default=0, help="shuffles the folds (default: 0)")
     flag("--jobs", metavar="N", type=at_least(1), help="threads to use (default: every core)")
+
+
+def _scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler",
+        metavar="local|ADDRESS",
+        help="for Parquet files larger than memory: work on a Dask cluster, started here or yours",
+    )
 
 
 def _limits(parser: ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from argparse import Namespace
 from hornbeam.cli.files import training_table
 from hornbeam.cli.learner import LIMITS
 from hornbeam.cli.log import print_data
+from hornbeam.cli.overview import Overview
 from hornbeam.cli.progress import working
 from hornbeam.cli.scores import METHOD, baseline
 from hornbeam.cli.tables import table_lines
@@ -45,6 +46,6 @@ def run(args: Namespace) -> None:
         learners = results.to_dict("records")
         print_json(facts | {"method": method, "baseline": scores.baseline, "learners": learners})
         return
-    print_data(table, held.trials[0].model.schema, args)
+    print_data(Overview.of(table), held.trials[0].model.schema, args)
     notes = [baseline(scores, lang), (METHOD(lang), method), (SIZES(lang), ON_ALL_ROWS(lang))]
     section(TITLE(lang), [*table_lines(results, lang), "", *aligned(notes, "<")])

@@ -1,5 +1,7 @@
 """The files that a command line names: reading them, and whether they may be written."""
 
+import glob
+import os
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import fields
@@ -43,6 +45,14 @@ def model_table(args: Namespace, path: str, schema: Schema, **wanted: Any) -> Ta
 def _read_options(args: Namespace) -> ReadOptions:
     names = [field.name for field in fields(ReadOptions)]
     return ReadOptions(**{name: getattr(args, name) for name in names if name in args})
+
+
+def check_one_file(path: str) -> None:
+    pattern = "" if os.path.isfile(path) else path
+    if os.path.isdir(path):
+        pattern = os.path.join(glob.escape(path), "*")
+    if any(name.endswith(".parquet") for name in glob.iglob(pattern)):
+        raise HornbeamError(f'To read the Parquet files of "{path}", pass --scheduler local.')
 
 
 def check_outputs(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
-from hornbeam.cli.files import check_outputs, training_table
+from hornbeam.cli.files import check_one_file, check_outputs, training_table
 from hornbeam.cli.learner import check_flags
 from hornbeam.errors import HornbeamError
 
@@ -14,6 +14,10 @@ LARGE_FILE = 20_000_000
 
 def run(args: Namespace) -> None:
     _check(args)
+    if args.scheduler:
+        import_module("hornbeam.cli.cluster").fit(args)
+        return
+    check_one_file(args.data)
     with ThreadPoolExecutor(1) as pool:
         if os.path.isfile(args.data) and os.path.getsize(args.data) > LARGE_FILE:
             # The parser releases the GIL, so scikit-learn and Numba can load while it works.

@@ -1,12 +1,15 @@
-"""The work of `hornbeam fit` on a table in memory: grow, judge, save, and tell."""
+"""The work of `hornbeam fit` once it has its table: grow, judge, save, and tell."""
 
 import shlex
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 
 from hornbeam.cli import log
 from hornbeam.cli.files import model_table, source_name
 from hornbeam.cli.learner import chosen_learner
-from hornbeam.cli.progress import GROWING, working
+from hornbeam.cli.overview import Overview
+from hornbeam.cli.progress import GROWING, Progress, working
 from hornbeam.cli.saving import save
 from hornbeam.cli.scores import print_scores
 from hornbeam.cli.summary import fit_summary
@@ -24,23 +27,33 @@ SAVED = Phrase("Saved the model to {path}. To use it:", "模型已保存到 {pat
 
 
 def fit_table(args: Namespace, table: Table) -> None:
-    lang = args.lang
-    with working(GROWING, lang) as progress:
+    with working(GROWING, args.lang) as progress:
         training = train(chosen_learner(args, table), table.X, table.y, progress)
-    schema = training.model.schema
+    conclude(args, Overview.of(table), training, partial(training.held_out, args.seed), table)
+
+
+def conclude(
+    args: Namespace,
+    overview: Overview,
+    training: Training,
+    held_out: Callable[[Progress], HeldOut | None],
+    table: Table | None = None,
+) -> None:
+    """All that follows the fit. Only a table in memory can have a report."""
+    lang, schema = args.lang, training.model.schema
     test = model_table(args, args.test, schema, labelled=True) if args.test else None
     with working(JUDGING, lang) as progress:
-        held = training.tested(test.X, test.y) if test else training.held_out(args.seed, progress)
+        held = training.tested(test.X, test.y) if test else held_out(progress)
         scores, method = (held.scores(), held.method(lang)) if held else (None, "")
     # Files come first, so that a reader who closes the pipe early still has them.
     saved = save(training.estimator, args)
-    if args.report:
+    if args.report and table:
         _report(args, table, training, held)
     if args.json:
-        summary = fit_summary(table, training, scores, method)
+        summary = fit_summary(overview, training, scores, method)
         print_json(summary | {"model": saved, "report": args.report})
         return
-    log.print_data(table, schema, args)
+    log.print_data(overview, schema, args)
     log.print_growth(training, lang)
     print_scores(scores, method, lang)
     log.print_importances(training.model, lang)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
+from hornbeam.cli.overview import Overview
 from hornbeam.cli.terminal import WIDTH, aligned, bar, filled, section, short, tabular_percent
-from hornbeam.data.reading import Table
 from hornbeam.estimators.training import Training
 from hornbeam.explain.literals import figure, harmless, percent
 from hornbeam.language import Phrase
@@ -65,16 +65,16 @@ WHOLE_TREE = Phrase("The tree, fitted on all rows", "用全部数据训练的树
 TOP = Phrase("The top of the tree, fitted on all rows", "用全部数据训练的树（顶部）")
 
 
-def print_data(table: Table, schema: Schema, args: Namespace) -> None:
-    lang, target = args.lang, short(table.y.name)
-    blank = table.X.isna().mean().sort_values(ascending=False, kind="stable")
-    blanks = [f"{short(name)} {percent(share)}" for name, share in blank.items() if share]
+def print_data(table: Overview, schema: Schema, args: Namespace) -> None:
+    lang, target = args.lang, short(schema.targets[0].name)
+    blank = sorted(table.blanks.items(), key=lambda pair: -pair[1])
+    blanks = [f"{short(name)} {percent(share)}" for name, share in blank if share]
     aside = [f"{short(name)}: {reason}" for name, reason in table.ignored.items()]
     if len(aside) > MOST_SET_ASIDE:
         aside[MOST_SET_ASIDE:] = [MORE(lang, n=len(aside) - MOST_SET_ASIDE)]
     facts = {
         FILE: [args.data],
-        ROWS: [f"{len(table.y):,}"],
+        ROWS: [f"{table.rows:,}"],
         TARGET: [LAST_COLUMN(lang, name=target) if args.target is None else target],
         **_target_values(table, lang),
         **{
@@ -87,21 +87,15 @@ def print_data(table: Table, schema: Schema, args: Namespace) -> None:
     section(DATA(lang), _labelled(facts, lang))
 
 
-def _target_values(table: Table, lang: str) -> dict[Phrase, list[str]]:
-    if table.task == "regression":
-        return {TASK: [REGRESSION(lang, least=figure(table.y.min()), most=figure(table.y.max()))]}
+def _target_values(table: Overview, lang: str) -> dict[Phrase, list[str]]:
+    if table.amounts:
+        least, most = map(figure, table.amounts)
+        return {TASK: [REGRESSION(lang, least=least, most=most)]}
     texts = [
-        f"{short(label)}: {rows:,} ({percent(rows / len(table.y))})"
-        for label, rows in class_counts(table).items()
+        f"{short(label)}: {rows:,} ({percent(rows / table.rows)})"
+        for label, rows in table.classes.items()
     ]
     return {CLASSES: _listed(texts, lang)}
-
-
-def class_counts(table: Table) -> dict[Any, int]:
-    """Rows per class, the commonest first; empty in regression."""
-    if table.task == "regression":
-        return {}
-    return {label: rows for label, rows in table.y.value_counts().items() if rows}
 
 
 def print_growth(training: Training, lang: str) -> None:

@@ -1,8 +1,9 @@
 """`hornbeam predict`: score a table. It reads the model without importing scikit-learn."""
 
 from argparse import Namespace
+from importlib import import_module
 
-from hornbeam.cli.files import check_table_output, model_table, output_table
+from hornbeam.cli.files import check_one_file, check_table_output, model_table, output_table
 from hornbeam.cli.progress import PREDICTING, working
 from hornbeam.data.encoding import encode_columns
 from hornbeam.export.table import beside, explanations, predictions
@@ -10,6 +11,10 @@ from hornbeam.tree.model_file import read_model
 
 
 def run(args: Namespace) -> None:
+    if args.scheduler:
+        import_module("hornbeam.cli.cluster").predict(args)
+        return
+    check_one_file(args.data)
     check_table_output(args.output, inputs=[args.model, args.data])
     model = read_model(args.model).model
     table = model_table(args, args.data, model.schema, cells=args.carry_all or args.carry)

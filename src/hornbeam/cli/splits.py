@@ -7,6 +7,7 @@ import hornbeam
 from hornbeam.cli.files import model_table, training_table
 from hornbeam.cli.learner import PARAMETERS, check_flags, chosen_learner, flag_of
 from hornbeam.cli.log import LEARNERS, MOST_TREE_LINES, print_data
+from hornbeam.cli.overview import Overview
 from hornbeam.cli.progress import GROWING, working
 from hornbeam.cli.terminal import aligned, print_json, section, short, wrapped
 from hornbeam.data.reading import Table
@@ -43,7 +44,7 @@ def run(args: Namespace) -> None:
         print_json(facts | {"splits": table.frame.to_dict("records")} | sums)
         return
     if not args.model:
-        print_data(data, estimator.model_.schema, args)
+        print_data(Overview.of(data), estimator.model_.schema, args)
     title = TREE(args.lang, learner=LEARNERS[estimator.model_.algorithm])
     section(title, estimator.to_text(max_lines=MOST_TREE_LINES, lang=args.lang).split("\n"))
     section(table.heading, [*_lines(table), "", *wrapped(table.verdict)])

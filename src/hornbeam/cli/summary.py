@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from hornbeam.cli.log import class_counts
-from hornbeam.data.reading import Table
+from hornbeam.cli.overview import Overview
 from hornbeam.estimators.training import Training
 from hornbeam.explain.evaluation import ClassScores, NumberScores, Scores
 
@@ -11,12 +10,12 @@ MOST_CLASSES_IN_A_MATRIX = 1000
 
 
 def fit_summary(
-    table: Table, training: Training, scores: Scores | None, method: str
+    table: Overview, training: Training, scores: Scores | None, method: str
 ) -> dict[str, Any]:
-    model, counts = training.model, class_counts(table)
+    model, counts = training.model, table.classes
     names = [feature.name for feature in model.schema.features]
     return {
-        "rows": training.sample.n_rows,
+        "rows": table.rows,
         "target": model.schema.targets[0].name,
         "task": table.task,
         "features": {feature.name: feature.kind for feature in model.schema.features},

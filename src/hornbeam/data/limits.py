@@ -45,5 +45,5 @@ def _memory() -> float:
 def too_large() -> HornbeamError:
     return HornbeamError(
         "The table does not fit in memory. Use fewer rows or columns, or save it as Parquet and "
-        "fit it with --scheduler local."
+        "pass --scheduler local to fit or predict."
     )
