@@ -3,17 +3,17 @@
 The yardstick is the least that a scikit-learn user does for reasons: a Python loop over
 `decision_path` that prints each step, and finds no flip.
 
-    python benchmarks/explaining.py [rows]
+    python -m benchmarks.explaining [rows]
 """
 
 import sys
-import time
 
 import numpy as np
 from sklearn import tree
 from sklearn.datasets import make_classification
 
 import hornbeam
+from benchmarks.measuring import print_table, seconds
 
 
 def reasons_by_loop(model, X):
@@ -29,22 +29,21 @@ def reasons_by_loop(model, X):
     ]
 
 
-def seconds(work, *arguments):
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
+def row(name, depth, X, y):
+    ours = hornbeam.DecisionTreeClassifier(max_depth=depth).fit(X, y)
+    theirs = tree.DecisionTreeClassifier(max_depth=depth, random_state=0).fit(X, y)
+    ours.explain(X[:10])
+    explained, looped = seconds(ours.explain, X), seconds(reasons_by_loop, theirs, X)
+    figures = (explained, looped, explained / looped)
+    return name, f"{ours.get_n_leaves():,}", *(f"{figure:.2f}" for figure in figures)
 
 
 def main(n_rows=100_000):
     X, y = make_classification(n_rows, 20, n_informative=10, flip_y=0.05, random_state=0)
-    print(f"{'tree':<12}{'leaves':>8}{'explain, s':>12}{'loop, s':>10}{'explain / loop':>16}")
-    for name, depth in (("depth 6", 6), ("fully grown", None)):
-        ours = hornbeam.DecisionTreeClassifier(max_depth=depth).fit(X, y)
-        theirs = tree.DecisionTreeClassifier(max_depth=depth, random_state=0).fit(X, y)
-        ours.explain(X[:10])
-        explained, looped = seconds(ours.explain, X), seconds(reasons_by_loop, theirs, X)
-        ratio = explained / looped
-        print(f"{name:<12}{ours.get_n_leaves():>8,}{explained:>12.2f}{looped:>10.2f}{ratio:>16.2f}")
+    print_table(
+        ["Tree", "Leaves", "Explain, s", "Loop, s", "Explain / loop"],
+        (row(name, depth, X, y) for name, depth in (("Depth 6", 6), ("Fully grown", None))),
+    )
 
 
 if __name__ == "__main__":
