@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from hornbeam.export import onnx_leaves
+from hornbeam.export import onnx_leaves, sql
 from hornbeam.export.shap import to_shap
 from hornbeam.export.sql import to_sql
 from hornbeam.export.verification import verify
+from tests.export.engines import SQLite
 from tests.export.random_models import (
     assert_same_answers,
     awkward_table,
@@ -21,6 +22,17 @@ def test_sql_runs_at_a_depth_of_5000(engine):
     model, table = staircase(5001, balanced=False, n_classes=1), steps(5001)
     engine.load(table)
     assert_same_answers(model, table, engine.run(to_sql(model, "data", engine.dialect))[1][1:])
+
+
+@pytest.mark.parametrize("kind", ["binary", "spread"])
+def test_sqlite_thresholds_for_large_trees_route_alike(kind, monkeypatch):
+    monkeypatch.setattr(sql, "_MANY_LEAVES", 0)
+    engine, table = SQLite(), awkward_table()
+    engine.load(table)
+    queries = {model: to_sql(model, "data", "sqlite") for model in random_models(kind, 8)}
+    assert any("IFNULL(" in query for query in queries.values())
+    for model, query in queries.items():
+        assert_same_answers(model, table, engine.run(query)[1][table.shape[1] :])
 
 
 @pytest.mark.parametrize("to", ["python", "onnx"])

@@ -9,6 +9,7 @@ from hornbeam.tree.structure import Tree
 
 
 def used_features(tree: Tree) -> list[int]:
+    """The positions of the columns that some split tests."""
     positions: list[int] = np.unique(tree.feature[~tree.is_leaf]).tolist()
     return positions
 

@@ -11,14 +11,8 @@ from hornbeam.data.names import shown
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.conditions import Cut
 from hornbeam.tree.schema import Feature
-from hornbeam.tree.structure import Tree
 
 _LAST_MICROSECOND_WITH_NANOSECONDS = 2**63 // 1000 - 1
-
-
-def tested(tree: Tree) -> list[int]:
-    """The positions of the columns that some split tests."""
-    return sorted(set(tree.feature[~tree.is_leaf].tolist()))
 
 
 def holds_text(feature: Feature) -> bool:

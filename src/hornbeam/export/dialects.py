@@ -38,6 +38,8 @@ class Dialect:
     local_text: str = ""
     """Where moments are stored as text: a column as text that sorts in order of time."""
     zoned_text: str = ""
+    one_of_many: str = "{value}"
+    """A threshold of a large tree, to be compared with the column `{x}`."""
     unwritable: str = _NOT_TEXT
     """What no literal or name can hold."""
     not_in_alias: str = _NOT_TEXT
@@ -119,6 +121,8 @@ DIALECTS = {
             exact_text='CAST({x} AS TEXT) COLLATE "C"',
             is_nan="ISNAN({x})",
             exponent="e0",
+            # DuckDB needs about 300 MB to plan each million characters.
+            longest_query=20_000_000,
         ),
         Dialect(
             "sqlite",
@@ -129,6 +133,9 @@ DIALECTS = {
             # DATETIME would round the decimals, so they go around it.
             zoned_text="DATETIME(SUBSTR({x}, 1, 19) || LTRIM(SUBSTR({x}, 20), '.0123456789'))"
             " || RTRIM(SUBSTR({x}, 20), 'Z')",
+            # SQLite compares each constant with all earlier ones, which takes quadratic time.
+            # This has the same value, and is no constant.
+            one_of_many="IFNULL({value}, {x})",
             most_columns=2000,
         ),
         Dialect(

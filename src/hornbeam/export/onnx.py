@@ -7,7 +7,8 @@ import numpy as np
 from onnx import ModelProto, TensorProto, ValueInfoProto, helper
 
 from hornbeam.arrays import Array
-from hornbeam.export.cells import holds_text, level_numbers, tested
+from hornbeam.explain.cells import used_features
+from hornbeam.export.cells import holds_text, level_numbers
 from hornbeam.export.inputs import TENSOR, input_names, takes_one_tensor
 from hornbeam.export.onnx_graph import IR_VERSION, OPSETS, Cells, Graph, declared
 from hornbeam.export.onnx_leaves import leaf_ids
@@ -77,7 +78,7 @@ def _routed(graph: Graph, model: Model, first_input: str) -> tuple[str, str | No
 
 
 def _encoded(graph: Graph, model: Model) -> Cells:
-    schema, positions = model.schema, tested(model.tree)
+    schema, positions = model.schema, used_features(model.tree)
     one_tensor, names = takes_one_tensor(schema), input_names(schema)
     if one_tensor and all(schema.features[at].kind != "categorical" for at in positions):
         return Cells(TENSOR, np.arange(len(names)))

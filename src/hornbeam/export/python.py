@@ -8,8 +8,9 @@ import numpy as np
 
 from hornbeam.data.categories import positions
 from hornbeam.data.numbers import number_in
+from hornbeam.explain.cells import used_features
 from hornbeam.export import python_parts as parts
-from hornbeam.export.cells import holds_text, last_moment, moment_text, tested
+from hornbeam.export.cells import holds_text, last_moment, moment_text
 from hornbeam.export.ladders import Ladder, ladder_of
 from hornbeam.export.results import plain, tie_gap
 from hornbeam.export.spreading import whole
@@ -101,7 +102,7 @@ def _spreading(model: Model, conditions: Mapping[int, Condition]) -> list[str]:
 def _reading(model: Model) -> list[str]:
     """`_read`, which brings the columns that the tree tests to one form, and what it calls."""
     lines, readers = ["def _read(row):", "    return {"], {}
-    for position in tested(model.tree):
+    for position in used_features(model.tree):
         feature = model.schema.features[position]
         reader = _reader(feature)
         readers[reader] = parts.READERS[reader]

@@ -11,7 +11,7 @@ from functools import cache
 
 from hornbeam.data.names import shown
 from hornbeam.errors import HornbeamError
-from hornbeam.export.cells import tested
+from hornbeam.explain.cells import used_features
 from hornbeam.export.dialects import Dialect, dialect_named
 from hornbeam.export.ladders import Ladder, ladder_of
 from hornbeam.export.results import Result, distinct, plain, results, tie_gap
@@ -24,6 +24,8 @@ _DEEPEST_CASE = 9
 """SQL Server allows ten levels, and a tree that spreads blanks needs one of them."""
 _MOST_ARGUMENTS = 100
 """SQLite allows a function 127."""
+_MANY_LEAVES = 4000
+"""Up to here, thresholds are written for the reader, and not for the engine's planner."""
 
 
 def to_sql(model: Model, table: str | Sequence[str], dialect: str, prefix: str = "") -> str:
@@ -31,7 +33,7 @@ def to_sql(model: Model, table: str | Sequence[str], dialect: str, prefix: str =
     engine = dialect_named(dialect)
     _check_columns(model, engine)
     wanted = results(model)
-    if len(wanted) + len(tested(model.tree)) > engine.most_columns:
+    if len(wanted) + len(used_features(model.tree)) > engine.most_columns:
         raise HornbeamError(
             f"The query would have more than the {engine.most_columns:,} columns that "
             f"{engine.title} allows. Export the tree as Python or ONNX."
@@ -63,7 +65,7 @@ def _check_columns(model: Model, dialect: Dialect) -> None:
     """Refuse to test a column that the engine could take for another."""
     names = [feature.name for feature in model.schema.features]
     spellings = Counter(map(dialect.name_key, names))
-    for feature in tested(model.tree):
+    for feature in used_features(model.tree):
         name = names[feature]
         if not name:
             raise HornbeamError(f"Column {feature} has no name. Name it and fit again.")
@@ -86,7 +88,8 @@ class _Expressions:
     """Writes the expression for each added column."""
 
     def __init__(self, model: Model, dialect: Dialect) -> None:
-        tree, test = model.tree, Tests(model.schema.features, dialect)
+        tree = model.tree
+        test = Tests(model.schema.features, dialect, large=tree.n_leaves > _MANY_LEAVES)
         self._model, self._dialect = model, dialect
         self._conditions = edge_conditions(tree)
         spreads = tree.spreads_missing and tree.n_leaves > 1

@@ -16,9 +16,10 @@ _BOOLEANS = {("no", "yes"), ("false", "true"), ("f", "t")}
 class Tests:
     """Writes tests on the table `t`. One with OR in it comes in parentheses."""
 
-    def __init__(self, features: Sequence[Feature], dialect: Dialect) -> None:
+    def __init__(self, features: Sequence[Feature], dialect: Dialect, large: bool) -> None:
         self._features = features
         self._dialect = dialect
+        self._threshold = dialect.one_of_many if large else "{value}"
         self._columns: dict[int, str] = {}
         self._texts: dict[int, str] = {}
 
@@ -48,12 +49,12 @@ class Tests:
     def _bound(self, feature: Feature, column: str, cut: Cut, above: bool) -> str:
         dialect, sign = self._dialect, ">" if above else "<="
         if feature.kind == "numeric":
-            return f"{column} {sign} {dialect.literal(cut.at)}"
+            return f"{column} {sign} {self._literal(cut.at, column)}"
         last, zoned = last_moment(feature, cut), feature.time_zone is not None
         if dialect.local_text:
             # Zeros may pad a stored text, so only "before the first moment above" sorts rightly.
             text = (dialect.zoned_text if zoned else dialect.local_text).format(x=column)
-            return f"{text} {'>=' if above else '<'} {dialect.literal(moment_text(last + 1))}"
+            return f"{text} {'>=' if above else '<'} {self._literal(moment_text(last + 1), column)}"
         zone = "+00:00" if zoned else ""
         moment = dialect.moment(moment_text(last, dialect.second_digits) + zone, zoned)
         if dialect.name != "duckdb" or last % 1000 == 0:
@@ -62,6 +63,9 @@ class Tests:
         fine = "TIMESTAMPTZ_NS" if zoned else "TIMESTAMP_NS"
         exact = f"TRY_CAST({column} AS {fine}) {sign} '{moment_text(last)}{zone}'"
         return f"COALESCE({exact}, {column} {sign} {moment})"
+
+    def _literal(self, threshold: float | str, column: str) -> str:
+        return self._threshold.format(value=self._dialect.literal(threshold), x=column)
 
     def _levels(self, condition: Levels, feature: Feature, column: str) -> str:
         dialect = self._dialect

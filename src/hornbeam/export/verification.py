@@ -12,7 +12,8 @@ from hornbeam.arrays import Array, Ints
 from hornbeam.data.encoding import encode_columns
 from hornbeam.data.names import shown
 from hornbeam.errors import HornbeamError
-from hornbeam.export.cells import holds_text, tested
+from hornbeam.explain.cells import used_features
+from hornbeam.export.cells import holds_text
 from hornbeam.export.dialects import dialect_named
 from hornbeam.export.extras import needing_onnx
 from hornbeam.export.inputs import onnx_input, typed_columns
@@ -95,7 +96,7 @@ def _runner(to: str, dialect: str) -> tuple[str, Callable[[Model, Any, Columns],
 
 
 def _table(model: Model, X: Any, columns: Columns) -> dict[str, Any]:
-    return typed_columns(X, columns, model.schema, tested(model.tree) or [0])
+    return typed_columns(X, columns, model.schema, used_features(model.tree) or [0])
 
 
 def _on_duckdb(model: Model, X: Any, columns: Columns) -> Answers:
