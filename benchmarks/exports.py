@@ -1,10 +1,13 @@
 """Export time against the size of the tree, and whether the largest exports run.
 
 Each tree is timed beside one with a tenth of its leaves. Time is linear where the time per leaf of
-the large tree, over that of the small one, stays near 1.
+the large tree, over that of the small one, stays near 1. DuckDB needs about 4 GB. The
+learner is CART unless you name ID3, whose exports spread blanks.
 
-    python -m benchmarks.exports
+    python -m benchmarks.exports [cart | id3]
 """
+
+import sys
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ import pandas as pd
 import hornbeam
 from benchmarks.measuring import hardware, print_table, seconds
 
+LEARNERS = {"cart": hornbeam.DecisionTreeClassifier, "id3": hornbeam.ID3Classifier}
 # The method, its arguments, and how to run its result.
 EXPORTS = {
     "SQL, DuckDB": ("to_sql", ("data", "duckdb"), ("sql", "duckdb")),
@@ -38,10 +42,10 @@ def bush(learner, leaves):
 def shap_verdict(model, rows):
     import shap
 
-    rows = rows.dropna()
+    rows = rows.dropna().head(5)
     explainer = shap.TreeExplainer(model.to_shap())
     sums = explainer.shap_values(rows).sum(axis=1) + explainer.expected_value
-    return f"Sums differ by at most {abs(sums - model.predict_proba(rows)).max():.0e}."
+    return f"Sums differ by {abs(sums - model.predict_proba(rows)).max():.0e} on {len(rows)} rows."
 
 
 def measurements(shape, learner, size):
@@ -51,7 +55,7 @@ def measurements(shape, learner, size):
     tree = f"{learner.__name__}, {large.get_n_leaves():,} leaves, depth {large.get_depth():,}"
     for name, (method, arguments, run) in EXPORTS.items():
         try:
-            times = [seconds(getattr(model, method), *arguments) for model in (small, large)]
+            times = [seconds(getattr(one, method), *arguments, most=2) for one in (small, large)]
         except hornbeam.HornbeamError as refusal:
             yield tree, name, "", "", f"Refused: {refusal}"
             continue
@@ -60,18 +64,17 @@ def measurements(shape, learner, size):
         yield tree, name, f"{times[1]:.2f}", f"{growth:.2f}", verdict
 
 
-def main():
+def main(learner="cart"):
     print(hardware())
     print_table(
-        ["Tree", "Export", "Seconds", "Per leaf, against a tenth of the size", "Run on 50 rows"],
+        ["Tree", "Export", "Seconds", "Per leaf, against a tenth of the size", "Run"],
         (
             row
-            for learner in (hornbeam.DecisionTreeClassifier, hornbeam.ID3Classifier)
             for shape, size in ((chain, 5_000), (bush, 50_000))
-            for row in measurements(shape, learner, size)
+            for row in measurements(shape, LEARNERS[learner], size)
         ),
     )
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

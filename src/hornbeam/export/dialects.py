@@ -121,7 +121,7 @@ DIALECTS = {
             exact_text='CAST({x} AS TEXT) COLLATE "C"',
             is_nan="ISNAN({x})",
             exponent="e0",
-            # DuckDB needs about 300 MB to plan each million characters.
+            # DuckDB needs about 250 MB to plan each million characters.
             longest_query=20_000_000,
         ),
         Dialect(
