@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from hornbeam.data.encoding import encode_columns, learn_columns, unseen_categories
+from hornbeam.data.encoding import encode_columns, learn_columns
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.schema import Feature, Schema
 
@@ -275,11 +275,6 @@ def test_columns_are_matched_by_name():
         encode_columns(frame[["age", "income", "age"]], schema)
     with pytest.warns(UserWarning, match="matched by position"):
         encode_columns(frame.to_numpy(), schema)
-
-
-def test_unseen_categories_are_counted():
-    later = pd.concat([MIXED, MIXED]).assign(text=["new", "b", "old", None, "old", "Z"])
-    assert unseen_categories(later, learnt(MIXED)) == {"text": {"old": 2, "new": 1}}
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,13 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
 from hornbeam.cli.terminal import note
+from hornbeam.estimators.progress import Progress
 from hornbeam.language import Phrase
-
-Progress = Callable[[float], None]
 
 SECONDS_BETWEEN_LINES = 5.0
 GROWING = Phrase("Growing the tree", "正在生成决策树")

@@ -14,7 +14,7 @@ from hornbeam.data.numbers import number_in
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.schema import Feature
 
-_TRUTHS = {"true": True, "false": False}
+TRUTHS = {"true": True, "false": False}
 
 
 def category_feature(name: str, column: Coded) -> Feature:
@@ -80,7 +80,7 @@ def _meaning(text: str) -> Any:
     """What a reader that guesses types would have made of the text."""
     if text.isascii() and text.isdigit() and len(text) < 40:
         return int(text)
-    return _TRUTHS.get(folded(text), number_in(text))
+    return TRUTHS.get(folded(text), number_in(text))
 
 
 def _meanings(levels: Sequence[str]) -> dict[Any, int]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Floats
-from hornbeam.data.categories import category_feature, positions, to_codes
+from hornbeam.data.categories import category_feature, to_codes
 from hornbeam.data.cells import Cells, coded, quoted
 from hornbeam.data.containers import Table, as_floats, open_table
 from hornbeam.data.kinds import chosen_categories, kind_of
@@ -75,21 +75,6 @@ def encode_columns(X: Any, schema: Schema, lazily: bool = False) -> Columns:
         for position, feature in zip(order, features, strict=True)
     ]
     return checked_columns(_of_one_type(parts), features, lazily)
-
-
-def unseen_categories(X: Any, schema: Schema) -> dict[str, dict[Any, int]]:
-    """For each column with categories that training lacked: their rows, commonest first."""
-    table = open_table(X)
-    unseen = {}
-    for position, feature in zip(_matched(table, schema), schema.features, strict=True):
-        if feature.kind == "categorical":
-            column = coded(table.cells(position))
-            rows = np.bincount(column.codes[column.codes >= 0], minlength=len(column.values))
-            new = np.flatnonzero(np.array(positions(column.values, feature.levels)) < 0)
-            counts = Counter({column.values[at]: int(rows[at]) for at in new.tolist()})
-            if counts:
-                unseen[feature.name] = dict(counts.most_common())
-    return unseen
 
 
 def _check_distinct(names: list[str], used: Sequence[str]) -> None:

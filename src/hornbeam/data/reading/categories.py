@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hornbeam.data.categories import TRUTHS
 from hornbeam.data.names import listed, shown, tidy
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
@@ -20,7 +21,6 @@ from hornbeam.tree.schema import Level
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 WHOLE = re.compile(r"(-?[0-9]+)\.0+")
-TRUTHS = {"true": True, "false": False}
 
 MERGED = Phrase(
     "Column {name}: merged {spellings} into {levels}. To keep them apart, pass --keep-case.",
