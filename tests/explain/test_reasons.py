@@ -40,9 +40,20 @@ def test_a_reason_gives_the_rows_own_values_and_each_move():
     assert loans().explain(row, lang="zh")["flip_text"][0] == "age 由 24 改为 31 → good"
 
 
-def test_an_unseen_category_is_not_given_a_known_name():
-    text = loans().explain(pd.DataFrame({"home": ["boat"], "age": [24]}))["reasons"][0]
-    assert "or missing (is missing or unseen)" in text
+@pytest.mark.parametrize("most_cells", [2, 100])
+def test_an_unseen_category_is_shown_as_the_row_has_it(most_cells, monkeypatch):
+    monkeypatch.setattr(reasons, "MOST_CELLS", most_cells)
+    table = loans().explain(pd.DataFrame({"home": [None, "boat", "a\x1b"], "age": 24}))
+    own = ["missing", "boat [unseen]", '"a\\x1b" [unseen]']
+    for text, word in zip(table["reasons"], own, strict=True):
+        assert f"or missing (is {word})" in text
+
+
+def test_an_unseen_category_that_is_spread_or_flipped_is_named():
+    model = C45Classifier().fit(pd.DataFrame({"home": list("rrroooo")}), list("bbbgggg"))
+    (found,) = model.explain(pd.DataFrame({"home": ["boat"]})).itertuples()
+    assert "home is boat [unseen], so every branch counts" in found.reasons
+    assert found.flip_text == "home from boat [unseen] to r → b"
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])

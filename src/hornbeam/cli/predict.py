@@ -5,7 +5,7 @@ from importlib import import_module
 
 from hornbeam.cli.files import check_one_file, check_table_output, model_table, output_table
 from hornbeam.cli.progress import PREDICTING, working
-from hornbeam.data.encoding import encode_columns
+from hornbeam.data.encoding import encode_columns, unseen_categories
 from hornbeam.export.table import beside, explanations, predictions
 from hornbeam.tree.model_file import read_model
 
@@ -22,7 +22,8 @@ def run(args: Namespace) -> None:
         columns = encode_columns(table.X, model.schema)
         answers = predictions(model, columns)
         if args.explain:
-            answers = answers.join(explanations(model, columns, args.lang))
+            unseen = unseen_categories(table.X, model.schema)
+            answers = answers.join(explanations(model, columns, unseen, args.lang))
     if table.cells is not None:
         answers = beside(table.cells, answers)
     output_table(answers, args.output, args.lang)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hornbeam.arrays import Floats
-from hornbeam.data.categories import category_feature, to_codes
+from hornbeam.arrays import Array, Floats
+from hornbeam.data.categories import category_feature, positions, to_codes
 from hornbeam.data.cells import Cells, coded, quoted
 from hornbeam.data.containers import Table, as_floats, open_table
 from hornbeam.data.kinds import chosen_categories, kind_of
@@ -75,6 +75,21 @@ def encode_columns(X: Any, schema: Schema, lazily: bool = False) -> Columns:
         for position, feature in zip(order, features, strict=True)
     ]
     return checked_columns(_of_one_type(parts), features, lazily)
+
+
+def unseen_categories(X: Any, schema: Schema) -> dict[int, Array]:
+    """By feature, each row's category as text where training lacked it, and elsewhere None."""
+    table = open_table(X)
+    unseen = {}
+    for at, position in enumerate(_matched(table, schema)):
+        if schema.features[at].kind == "categorical":
+            column = coded(table.cells(position))
+            known = np.array(positions(column.values, schema.features[at].levels)) >= 0
+            if not known.all():
+                texts = np.array(list(map(str, column.values)), object)
+                texts[known] = None
+                unseen[at] = column.mapped(texts, None, object)
+    return unseen
 
 
 def _check_distinct(names: list[str], used: Sequence[str]) -> None:

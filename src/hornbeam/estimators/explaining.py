@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from hornbeam.data.cells import is_pandas
+from hornbeam.data.encoding import unseen_categories
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.view.text import to_text
 
@@ -32,7 +33,9 @@ class Explaining(FittedTree):
         """
         from hornbeam.explain.reasons import reasons
 
-        table = reasons(self.model_, self._columns(X), lang)
+        table = reasons(
+            self.model_, self._columns(X), unseen_categories(X, self.model_.schema), lang
+        )
         return table.set_axis(X.index) if is_pandas(X, "DataFrame") else table
 
     def check(

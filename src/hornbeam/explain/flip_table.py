@@ -29,7 +29,7 @@ def flip_columns(model: Model, words: RowWords, old: Columns, new: Columns) -> d
         for row, value, before, after in zip(
             rows.tolist(),
             each(partial(_decoded, feature), now[rows]),
-            words.values(position, was[rows]),
+            words.values(position, was[rows], rows),
             each(partial(words.phrasing.value, position), now[rows]),
             strict=True,
         ):

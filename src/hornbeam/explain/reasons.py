@@ -3,6 +3,9 @@
 Words are made once per distinct value, and joined to the rows as whole arrays.
 """
 
+from collections.abc import Mapping
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -31,28 +34,32 @@ COLON = Phrase(": ", "：")
 SEMICOLON = Phrase("; ", "；")
 
 
-def reasons(model: Model, columns: Columns, lang: str = "en") -> pd.DataFrame:
+def reasons(
+    model: Model, columns: Columns, unseen: Mapping[int, Array], lang: str = "en"
+) -> pd.DataFrame:
     """A row per input row: its leaf, its answer, the reasons, and the flip."""
-    paths, words = Paths(model.tree), RowWords(Phrasing(model, lang), columns)
+    paths, phrasing = Paths(model.tree), Phrasing(model, lang)
     batch = max(1, MOST_CELLS // max(1, len(used_features(model.tree))))
 
     def table(single: Model, _: int) -> pd.DataFrame:
-        explainer = _Explainer(single, paths, words)
-        starts = range(0, columns.n_rows or 1, batch)
-        parts = [explainer.table(columns.take(slice(start, start + batch))) for start in starts]
+        explainer, parts = _Explainer(single, paths, lang), []
+        for start in range(0, columns.n_rows or 1, batch):
+            rows = slice(start, start + batch)
+            part, texts = columns.take(rows), {at: own[rows] for at, own in unseen.items()}
+            parts.append(explainer.table(part, RowWords(phrasing, part, texts)))
         return pd.concat(parts, ignore_index=True)
 
     return side_by_side(model, table, shared=("leaf",))
 
 
 class _Explainer:
-    def __init__(self, model: Model, paths: Paths, words: RowWords) -> None:
-        self._model, self._paths, self._words, self._lang = model, paths, words, words.lang
+    def __init__(self, model: Model, paths: Paths, lang: str) -> None:
+        self._model, self._paths, self._lang = model, paths, lang
         self._value = model.tree.value[:, 0]
         self._moves = paths.moves(self._value)
         self._flipper = Flipper(model, paths)
 
-    def table(self, columns: Columns) -> pd.DataFrame:
+    def table(self, columns: Columns, words: RowWords) -> pd.DataFrame:
         model, cells = self._model, editable(self._model.tree, columns)
         values = model.values(cells)
         (answers,) = model.answers(values)
@@ -65,8 +72,8 @@ class _Explainer:
                 "leaf": routing.apply(model.tree, cells),
                 "prediction": answers,
                 **({"probability": outcome} if model.is_classifier else {}),
-                "reasons": heads + self._bodies(cells, chosen, outcome),
-                **flip_columns(model, self._words, cells, flipped),
+                "reasons": heads + self._bodies(cells, words, chosen, outcome),
+                **flip_columns(model, words, cells, flipped),
             }
         )
 
@@ -77,15 +84,16 @@ class _Explainer:
             return labels(self._model, start) + " → " + named
         return named + " " + each(percent, start) + " → " + each(percent, outcome)
 
-    def _bodies(self, cells: Columns, chosen: Ints, outcome: Floats) -> Array:
+    def _bodies(self, cells: Columns, words: RowWords, chosen: Ints, outcome: Floats) -> Array:
         tree, conditions = self._model.tree, self._paths.conditions
         ends = _last_shared_nodes(tree, cells)
         steps, lengths = self._paths.unrolled(ends)
         row_of = np.repeat(np.arange(cells.n_rows), lengths)
         texts = np.empty(len(steps), object)
         for step, places in groups(steps):
-            values = cells.column(conditions[step].feature)[row_of[places]]
-            texts[places] = self._words.against(conditions[step], values)
+            rows = row_of[places]
+            values = cells.column(conditions[step].feature)[rows]
+            texts[places] = words.against(conditions[step], values, rows)
         texts += self._moved(self._moves[steps, chosen[row_of]])
         listed, bounds = texts.tolist(), offsets(lengths).tolist()
         colon, semicolon = COLON(self._lang), SEMICOLON(self._lang)
@@ -95,18 +103,24 @@ class _Explainer:
         spread = np.flatnonzero(~tree.is_leaf[ends])
         rest = outcome[spread] - self._value[ends[spread], chosen[spread]]
         bodies[spread] += np.where(lengths[spread], semicolon, colon).astype(object)
-        bodies[spread] += each(self._spread_at, tree.feature[ends[spread]]) + self._moved(rest)
+        bodies[spread] += _spread_at(words, tree.feature[ends[spread]], spread) + self._moved(rest)
         return bodies
-
-    def _spread_at(self, feature: int) -> str:
-        name, state = self._words.phrasing.name(feature), self._words.blank(feature)
-        return SPREAD(self._lang, name=name, state=state)
 
     def _moved(self, moves: Floats) -> Array:
         if self._model.is_classifier:
             points = np.round(100 * moves, 1) + 0.0
             return each(lambda move: POINTS(self._lang, move=move), points)
         return each(lambda move: f" {'-' if move < 0 else '+'}{figure(abs(move))}", moves)
+
+
+def _spread_at(words: RowWords, features: Ints, rows: Ints) -> Array:
+    """Says of each row that its blank in that feature took every branch."""
+    texts = np.empty(len(rows), object)
+    for feature, places in groups(features):
+        sentence = partial(SPREAD, words.lang, name=words.phrasing.name(feature))
+        states = words.values(feature, np.full(len(places), np.nan), rows[places])
+        texts[places] = [sentence(state=state) for state in states]
+    return texts
 
 
 def _last_shared_nodes(tree: Tree, cells: Columns) -> Ints:

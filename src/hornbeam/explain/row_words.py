@@ -1,15 +1,15 @@
 """Rows' own values as words, a whole column at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from hornbeam.arrays import Array, Bools, Floats
+from hornbeam.arrays import Array, Bools, Floats, Ints
 from hornbeam.explain.captions import Captions, Detail
-from hornbeam.explain.literals import harmless
-from hornbeam.explain.phrases import MISSING, Phrasing
+from hornbeam.explain.literals import harmless, quoted
+from hornbeam.explain.phrases import Phrasing
 from hornbeam.language import Phrase
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.conditions import Condition, Interval, Levels
@@ -18,7 +18,7 @@ from hornbeam.tree.model import Model
 MOST_LEVELS = 8
 
 OWN_VALUE = Phrase(" (is {value})", "（实为 {value}）")
-UNSEEN = Phrase("missing or unseen", "缺失或未见过")
+UNSEEN = Phrase("{value} [unseen]", "{value}［未见过］")
 
 
 def each(word: Callable[[Any], Any], values: Array) -> Array:
@@ -33,20 +33,21 @@ def labels(model: Model, answers: Array) -> Array:
 
 
 class RowWords:
-    """Words for the cells of one table."""
+    """Words for the cells of one table.
 
-    def __init__(self, phrasing: Phrasing, columns: Columns) -> None:
+    Encoding makes a blank of a category that training never saw. `unseen` holds its text.
+    """
+
+    def __init__(self, phrasing: Phrasing, columns: Columns, unseen: Mapping[int, Array]) -> None:
         self.phrasing, self.lang, self._features = phrasing, phrasing.lang, columns.features
         self._narrow = columns.take(slice(0)).column(0).dtype == np.float32
+        self._unseen = unseen
 
-    def blank(self, feature: int) -> str:
-        """Encoding makes a blank of a category that training never saw."""
-        return (UNSEEN if self._features[feature].kind == "categorical" else MISSING)(self.lang)
+    def values(self, feature: int, values: Floats, rows: Ints) -> Array:
+        """`values` are the feature's cells in these rows."""
+        return self._worded(feature, self._as_typed(values), rows)
 
-    def values(self, feature: int, values: Floats) -> Array:
-        return each(partial(self._value, feature), self._as_typed(values))
-
-    def against(self, condition: Condition, values: Floats) -> Array:
+    def against(self, condition: Condition, values: Floats, rows: Ints) -> Array:
         """For values that pass: `age > 30 (is 42)`, in words that are true of each of them."""
         clause, feature = partial(self.phrasing.clause, condition), condition.feature
         blank = np.isnan(values)
@@ -63,8 +64,18 @@ class RowWords:
             texts[close] = clause(blanks=False, exact=True)
             shown = np.where(close, values, shown)
         before, after = OWN_VALUE(self.lang, value="\0").split("\0")
-        texts += each(lambda cell: before + self._value(feature, cell) + after, shown)
+        texts += self._worded(feature, shown, rows, lambda word: before + word + after)
         return texts
+
+    def _worded(
+        self, feature: int, values: Floats, rows: Ints, framed: Callable[[str], str] = str
+    ) -> Array:
+        words = each(lambda cell: framed(self.phrasing.value(feature, cell)), values)
+        if feature in self._unseen:
+            own = self._unseen[feature][rows]
+            new = own != None  # noqa: E711
+            words[new] = each(lambda text: framed(UNSEEN(self.lang, value=quoted(text))), own[new])
+        return words
 
     def _misread(self, condition: Interval, shown: Floats) -> Bools:
         """Which values lie between a printed threshold and the true one."""
@@ -78,6 +89,3 @@ class RowWords:
     def _as_typed(self, values: Floats) -> Floats:
         """A float32 0.1 reads 0.1, not 0.10000000149011612."""
         return values.astype(np.float32).astype(str).astype(float) if self._narrow else values
-
-    def _value(self, feature: int, cell: float) -> str:
-        return self.blank(feature) if cell != cell else self.phrasing.value(feature, cell)

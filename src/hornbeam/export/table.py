@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from hornbeam.arrays import Array
 from hornbeam.export.results import distinct, per_output, results
 from hornbeam.tree import routing
 from hornbeam.tree.columns import Columns
@@ -21,11 +22,11 @@ def predictions(model: Model, columns: Columns) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(names, cells, strict=True)), copy=False)
 
 
-def explanations(model: Model, columns: Columns, lang: str) -> pd.DataFrame:
+def explanations(model: Model, columns: Columns, unseen: dict[int, Array], lang: str) -> pd.DataFrame:
     """A row per input row: the reasons for its answer, and the change that would flip it."""
     from hornbeam.explain.reasons import reasons
 
-    table = reasons(model, columns, lang)
+    table = reasons(model, columns, unseen, lang)
     worded = [*per_output("reasons", model), *per_output("flip_text", model)]
     names = [*per_output("reasons", model), *per_output("flip", model)]
     return table[worded].set_axis(names, axis=1)
