@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from hornbeam.data.encoding import encode_columns, learn_columns
+from hornbeam.data.encoding import encode_columns, learn_columns, unseen_categories
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.schema import Feature, Schema
 
@@ -277,6 +277,31 @@ def test_columns_are_matched_by_name():
         encode_columns(frame.to_numpy(), schema)
 
 
+def test_unseen_categories_keep_their_text():
+    later = pd.concat([MIXED, MIXED]).assign(text=["new", "b", "old", None, "old", "Z"])
+    ((position, texts),) = unseen_categories(later, learnt(MIXED)).items()
+    assert (position, texts.tolist()) == (1, ["new", None, "old", None, "old", None])
+
+
+@pytest.mark.parametrize("orient", ["records", "list"])
+def test_dicts_are_tables(orient):
+    frame = MIXED[["float", "text", "flag", "moment"]]
+    schema = learnt(frame)
+    for X, rows in ((frame.to_dict(orient), frame), (frame.iloc[0].to_dict(), frame[:1])):
+        found, expected = encode_columns(X, schema), encode_columns(rows, schema)
+        for position in range(4):
+            assert_array_equal(found.column(position), expected.column(position))
+
+
+def test_months_are_durations_and_periods_are_dates():
+    months = np.array([[12], ["NaT"]], "timedelta64[M]")
+    for X in (months, np.array([[months[0, 0]], [None]], object)):
+        assert_array_equal(learn_columns(X)[0].column(0), [365.2425 * 86_400, NAN])
+    columns, _ = learn_columns(pd.DataFrame({"month": pd.PeriodIndex(["1970-02", None], freq="M")}))
+    assert columns.features[0].kind == "datetime"
+    assert_array_equal(columns.column(0), [31 * DAY, NAN])
+
+
 @pytest.mark.parametrize(
     ("X", "message"),
     [
@@ -291,6 +316,10 @@ def test_columns_are_matched_by_name():
         (pd.DataFrame({"tags": [[1], [2]]}), '"tags", row 0'),
         (pl.DataFrame({"tags": [[1], [2]]}), '"tags", row 0'),
         ([[dt.date.min], ["soon"]], '"x0" must hold dates, but row 1'),
+        (np.array([[0], [10**6]], "datetime64[Y]"), "years 1 to 9999, but row 1"),
+        (np.array([[-(10**13)]], "datetime64[s]"), "years 1 to 9999, but row 0"),
+        ({"a": [1], "b": [1, 2]}, "columns of one length"),
+        ([{"a": 1}, 2], "every row as a dict"),
         (pl.LazyFrame({"a": [1]}), "Collect"),
         (pd.DataFrame({"a": [1, np.inf]}), '"a" holds infinity in row 1'),
         (pd.DataFrame({"a": pd.Categorical([1, np.inf])}), '"a" holds infinity'),

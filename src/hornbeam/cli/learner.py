@@ -18,6 +18,7 @@ PRUNING = ("ccp_alpha", "ccp_cost", "confidence")
 PARAMETERS = (*LIMITS, *PRUNING, "criterion", "lookahead", "smoothing", "min_cases", "first_split")
 REGRESSION_CRITERIA = ("squared_error", "absolute_error", "poisson")
 MULTIWAY = {"id3": "ID3Classifier", "c45": "C45Classifier"}
+OWN_CRITERIA = {"id3": ("entropy", "log_loss"), "c45": ("gain_ratio",)}
 
 
 def check_flags(args: Namespace) -> None:
@@ -43,6 +44,8 @@ def chosen_learner(args: Namespace, table: Table) -> "TreeEstimator":
     given = {name: value for name in PARAMETERS if (value := getattr(args, name)) is not None}
     if args.cost:
         given["cost_matrix"] = args.cost
+    if args.criterion in OWN_CRITERIA.get(args.algorithm, ()):
+        del given["criterion"]
     for name in given.keys() - accepted.keys():
         learner = "regression" if regression else f"--algorithm {args.algorithm or 'cart'}"
         raise HornbeamError(f"{flag_of(name)} does not apply to {learner}. Drop it.")

@@ -74,6 +74,14 @@ def check_real(dtype: np.dtype[Any]) -> None:
         raise HornbeamError("Complex data not supported. Give the two parts a column each.")
 
 
+def seconds(durations: Any) -> Array:
+    """Durations as seconds. A month or a year has its average length."""
+    durations = np.asarray(durations, "timedelta64")
+    if np.datetime_data(durations.dtype)[0] in ("M", "Y"):
+        durations = durations.astype("timedelta64[s]")
+    return np.asarray(durations / np.timedelta64(1, "s"))
+
+
 def from_array(values: Array) -> Cells:
     """A 1-D NumPy array, masked or not."""
     if isinstance(values, np.ma.MaskedArray):
@@ -84,7 +92,7 @@ def from_array(values: Array) -> Cells:
     if kind == "M":
         return Moments(values)
     if kind == "m":
-        return np.asarray(values / np.timedelta64(1, "s"))
+        return seconds(values)
     check_real(values.dtype)
     return coded(values)
 
@@ -96,6 +104,8 @@ def from_pandas(series: Any) -> Cells:
         return from_array(series.values)
     if dtype.name == "category":
         return _used(series.array.codes, dtype.categories.tolist(), declared=True)
+    if is_pandas(dtype, "PeriodDtype"):
+        return Moments(series.dt.start_time.to_numpy())
     if dtype.kind in "iuf" and not series.hasnans:
         return np.asarray(series)
     if dtype.kind == "f":

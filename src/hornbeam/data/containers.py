@@ -1,6 +1,6 @@
 """Any accepted `X`, opened as a table whose columns can be fetched one by one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +39,8 @@ def open_table(X: Any) -> Table:
         table = _pandas_table(X)
     elif sparse.issparse(X):
         table = _sparse_table(X)
+    elif isinstance(X, Mapping) or (isinstance(X, list) and X and isinstance(X[0], Mapping)):
+        table = _pandas_table(_frame_of(X))
     elif isinstance(frame := wrapped(X), nw.DataFrame):
         names = frame.columns
         table = Table(frame.shape, lambda at: from_narwhals(frame.get_column(names[at])), names)
@@ -53,6 +55,19 @@ def open_table(X: Any) -> Table:
     check_limit(table.shape[0], MAX_ROWS, "X", "rows")
     check_limit(table.shape[1], MAX_COLUMNS, "X", "columns")
     return table
+
+
+def _frame_of(named: Any) -> Any:
+    """A list of rows as dicts, one such row, or a dict of columns."""
+    import pandas as pd
+
+    one_row = isinstance(named, Mapping) and not any(map(pd.api.types.is_list_like, named.values()))
+    try:
+        return pd.DataFrame([named] if one_row else named)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise HornbeamError(
+            "X is not a table. Give every row as a dict, or columns of one length."
+        ) from error
 
 
 def wrapped(thing: Any) -> Any:

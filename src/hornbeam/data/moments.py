@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from hornbeam.arrays import Floats, Ints
-from hornbeam.data.cells import Cells, Coded, Moments, coded, quoted
+from hornbeam.arrays import Array, Floats, Ints
+from hornbeam.data.cells import Cells, Coded, Moments, coded, quoted, row_name
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.schema import Feature, is_time_zone
 
 MOMENT_TYPES = (datetime.date, np.datetime64)
+_FINE_UNITS = ("ns", "ps", "fs", "as")
 
 
 def as_moments(cells: Cells, name: str) -> Moments:
     """A column of dates, of Python's date objects or of ISO 8601 text."""
     if isinstance(cells, Moments):
+        _check_years(cells.values, name)
         return cells
     import pandas as pd
 
@@ -30,6 +32,20 @@ def as_moments(cells: Cells, name: str) -> Moments:
     in_utc = pd.to_datetime(stamps, utc=True).tz_convert(None).to_numpy()
     zone = "UTC" if len(zones) > 1 else next(iter(zones), None)
     return Moments(column.mapped(in_utc, "NaT", in_utc.dtype), zone)
+
+
+def _check_years(values: Array, name: str) -> None:
+    """Beyond these a date cannot be printed, and a count of microseconds soon overflows."""
+    if np.datetime_data(values.dtype)[0] in _FINE_UNITS:
+        return
+    known = values[~np.isnat(values)]
+    for moment in (known.min(), known.max()) if known.size else ():
+        if not np.datetime64("0001") <= moment.astype("datetime64[Y]") <= np.datetime64("9999"):
+            raise HornbeamError(
+                f"Column {quoted(name)} must hold dates of the years 1 to 9999, but "
+                f"{row_name(int(np.argmax(values == moment)))} has {moment}. "
+                "Check the unit, or leave the cell blank."
+            )
 
 
 def _stamp(column: Coded, position: int, name: str) -> Any:
@@ -81,6 +97,6 @@ def _microseconds(moments: Moments) -> tuple[Ints, Floats]:
     """Whole microseconds since 1970, and what remains of one."""
     values = moments.values
     whole = values.astype("datetime64[us]")
-    if np.datetime_data(values.dtype)[0] not in ("ns", "ps", "fs", "as"):
+    if np.datetime_data(values.dtype)[0] not in _FINE_UNITS:
         return whole.view(np.int64), np.zeros(len(values))
     return whole.view(np.int64), (values - whole) / np.timedelta64(1, "us")

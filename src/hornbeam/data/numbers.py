@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Floats
-from hornbeam.data.cells import Cells, Coded, Moments
+from hornbeam.data.cells import Cells, Coded, Moments, seconds
 from hornbeam.data.containers import as_floats
 from hornbeam.errors import HornbeamError
 
@@ -19,7 +19,7 @@ NUMBER_TYPES = (Real, Decimal, np.bool_, datetime.timedelta, datetime.time)
 def number_in(value: Any) -> float | None:
     """The number that a cell holds or spells, or None. Durations and times of day are seconds."""
     if isinstance(value, np.timedelta64 | datetime.timedelta):
-        return float(value / np.timedelta64(1, "s"))
+        return float(seconds(value))
     if isinstance(value, datetime.time):
         return value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
     if isinstance(value, str) and "_" in value:

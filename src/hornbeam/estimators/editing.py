@@ -116,6 +116,9 @@ class Editing(FittedTree):
         """The user's split, with blanks on the better side."""
         feature, cells = self.model_.schema.features[position], place.cells(position)
         name, binary = quoted(feature.name), self._algorithm == "cart"
+        is_set = _is_collection(threshold) or isinstance(threshold, str)
+        if feature.kind == "categorical" and is_set and categories is None:
+            threshold, categories = None, threshold
         wanted = "categories" if feature.kind == "categorical" else "threshold"
         if (threshold if wanted == "categories" else categories) is not None:
             raise HornbeamError(f"Column {name} is {feature.kind}. Pass {wanted}=, and only that.")
