@@ -105,6 +105,12 @@ def test_flags_choose_the_columns():
     assert summary["features"]["late_payments"] == summary["features"]["loan_id"] == "categorical"
 
 
+@pytest.mark.parametrize("flags", ["id3 --criterion entropy", "c45 --criterion gain_ratio"])
+def test_a_learners_own_criterion_may_be_named(flags):
+    summary = run(f"fit loans.csv --max-depth 1 --no-save --json --algorithm {flags}").json()
+    assert summary["algorithm"] == flags.split()[0]
+
+
 def test_the_first_split_can_be_forced():
     run(QUICK, "--first-split", "Purpose", "--model", "m.json")
     model = hornbeam.load("m.json")

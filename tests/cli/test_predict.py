@@ -69,3 +69,25 @@ def test_unseen_categories_are_counted_on_stderr_alone():
 def test_a_table_of_no_rows_gives_a_header():
     Path("none.csv").write_text(Path("loans.csv").read_text().partition("\n")[0] + "\n")
     assert run("predict small.json none.csv").out == "prediction,leaf,p_bad,p_good\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "a", "b", "later"),
+    [
+        ("--missing -999", ["1", "2"], ["8", "-999"], ["1", "-999"]),
+        ("--missing 无", ["1", "2"], ["8", "无"], ["1", "无"]),
+        ("--decimal ,", ["1,250", "2,250"], ["8,250", "9,250"], ["1,250", "9,250"]),
+        ("--decimal ,", ["1,250", "2,250"], ["8,250", "9,250"], ["1.25", "9.25"]),
+        ("--date-order dmy", ["09/01/2025"], ["01/09/2025"], ["09/01/2025", "01/09/2025"]),
+        ("--date-order dmy", ["09/01/2025"], ["01/09/2025"], ["01/13/2025", "09/01/2025"]),
+        ("--keep-case", ["Aa"], ["B", "C"], ["Aa", "AA"]),
+    ],
+)
+def test_the_model_remembers_how_its_table_was_spelled(flags, a, b, later):
+    cells = {"x": (a + b) * 3, "k": 0, "y": (["a"] * len(a) + ["b"] * len(b)) * 3}
+    pd.DataFrame(cells).to_csv("then.csv", index=False)
+    pd.DataFrame({"x": later, "k": 0}).to_csv("now.csv", index=False)
+    run(f"fit then.csv --prune none --model m.json {flags}")
+    hornbeam.load("m.json").pruned(leaves=2).save("m.json")
+    assert run("predict m.json now.csv").table()["prediction"].tolist() == ["a", "b"]
+    assert ("nulls in their place" in run("export m.json --to python").err) == ("missing" in flags)

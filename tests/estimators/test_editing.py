@@ -99,6 +99,13 @@ def test_first_split_forces_the_root_of_every_learner(fitted):
     assert np.flatnonzero(forced.tree_.forced).tolist() == [0]
 
 
+def test_categories_may_stand_where_a_threshold_would():
+    model, town = DecisionTreeClassifier(max_depth=2).fit(X, LABELS), X["town"].dropna().iloc[0]
+    named = model.split_at(0, X, LABELS, "town", categories=[town])
+    for given in (town, [town]):
+        assert model.split_at(0, X, LABELS, "town", given).to_text() == named.to_text()
+
+
 def test_the_best_split_on_a_column_is_that_of_a_stump_on_it_alone():
     stump = DecisionTreeClassifier(max_depth=1).fit(X[["noise"]], LABELS)
     forced = DecisionTreeClassifier(first_split="noise").fit(X, LABELS)

@@ -40,7 +40,8 @@ def _check_years(values: Array, name: str) -> None:
         return
     known = values[~np.isnat(values)]
     for moment in (known.min(), known.max()) if known.size else ():
-        if not np.datetime64("0001") <= moment.astype("datetime64[Y]") <= np.datetime64("9999"):
+        # In UTC, 9999-12-31 of a western zone falls in the next year.
+        if not 0 <= 1970 + int(moment.astype("datetime64[Y]").view(np.int64)) <= 10_000:
             raise HornbeamError(
                 f"Column {quoted(name)} must hold dates of the years 1 to 9999, but "
                 f"{row_name(int(np.argmax(values == moment)))} has {moment}. "

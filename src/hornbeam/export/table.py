@@ -22,7 +22,9 @@ def predictions(model: Model, columns: Columns) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(names, cells, strict=True)), copy=False)
 
 
-def explanations(model: Model, columns: Columns, unseen: dict[int, Array], lang: str) -> pd.DataFrame:
+def explanations(
+    model: Model, columns: Columns, unseen: dict[int, Array], lang: str
+) -> pd.DataFrame:
     """A row per input row: the reasons for its answer, and the change that would flip it."""
     from hornbeam.explain.reasons import reasons
 

@@ -14,7 +14,7 @@ from hornbeam.atomic import PathLike, replacing
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.model import Model
 from hornbeam.tree.plain_values import NotPlain, from_plain, to_plain
-from hornbeam.tree.schema import Feature, Level, Schema, Target
+from hornbeam.tree.schema import Feature, Level, Schema, Spelling, Target
 from hornbeam.tree.structure import Tree
 from hornbeam.tree.validation import Unsound, check_model, require
 
@@ -74,6 +74,7 @@ class _Document(_Header, forbid_unknown_fields=True):
     costs: list[float] | None
     spreads_missing: bool
     nodes: _Nodes
+    spelling: Spelling = Spelling()
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,7 @@ def _document(saved: Saved) -> _Document:
         costs=None if model.costs is None else _listed(model.costs),
         spreads_missing=model.tree.spreads_missing,
         nodes=_Nodes(*(_listed(getattr(model.tree, name)) for name in _Nodes.__struct_fields__)),
+        spelling=model.schema.spelling,
     )
 
 
@@ -185,7 +187,8 @@ def _restored(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _model(document: _Document) -> Model:
-    schema = Schema(document.features, tuple(map(_target, document.targets)), document.named)
+    targets = tuple(map(_target, document.targets))
+    schema = Schema(document.features, targets, document.named, document.spelling)
     tree = _tree(document.nodes, schema, document.spreads_missing)
     width = tree.max_n_classes
     costs = None if document.costs is None else _shaped(np.array(document.costs), width, width)

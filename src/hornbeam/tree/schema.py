@@ -36,6 +36,16 @@ class Target:
     classes: Array | None = None
 
 
+@dataclass(frozen=True)
+class Spelling:
+    """What the user said about the cells of the training file, which later files are read by."""
+
+    missing: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    keep_case: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Schema:
     """The columns and targets of the training table."""
@@ -44,6 +54,7 @@ class Schema:
     targets: tuple[Target, ...]
     named: bool
     """Whether the names are a frame's own, matched at prediction; if not they are x0, x1, …"""
+    spelling: Spelling = Spelling()
 
     @cached_property
     def all_numeric(self) -> bool:

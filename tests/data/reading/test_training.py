@@ -93,11 +93,6 @@ def test_a_long_column_of_names_is_set_aside_but_not_one_of_times(read):
     assert (list(table.ignored), table.X["when"].tolist()) == (["who"], times.tolist())
 
 
-def test_a_numeric_mark_comes_with_a_reminder_for_prediction(read):
-    table = read({"x": [1.5, -999], "y": "a"}, ReadOptions(missing=["-999"]))
-    assert "give --missing to predict" in table.notes[-1]
-
-
 def test_an_ignored_column_or_an_id_may_hold_anything(read):
     messy = [*range(100, 140), "C140"]
     table = read({"z": messy, "invoice_no": messy, "x": 1.5, "y": "a"}, ignore=["z"])

@@ -52,7 +52,7 @@ def grid_of_rows(
     check_file_size(len(body), width)
     cells = zip(names, zip_longest(*body, names, fillvalue=""), strict=False)
     columns = {name: Words.of(np.array(column[:-1], dtype=object)) for name, column in cells}
-    habits = find_habits(columns.values(), separator, job.options)
+    habits = find_habits(columns.values(), separator, job)
     numbers = np.arange(len(body)) + layout.start + 1
     grid = Grid(dict(columns), numbers, habits, named=layout.header is not None)
     return grid, np.fromiter(map(len, body), np.int64)

@@ -1,6 +1,7 @@
 """Reads a table for a fitted model, whose schema decides what each column is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,10 @@ def _job(schema: Schema, options: ReadOptions, target: str | None, scoring: bool
     spelled = [one.name for one in features if one.kind == "categorical"]
     spelled += [target or one.name for one in targets if one.classes is not None]
     levels = [str(level) for one in features for level in one.levels[:KNOWN_LEVELS]]
-    return Job(options, expected, spelled, levels, scoring)
+    usual = schema.spelling
+    missing, keep_case = (*usual.missing, *options.missing), usual.keep_case or options.keep_case
+    options = replace(options, missing=missing, keep_case=keep_case)
+    return Job(options, expected, spelled, levels, scoring, usual)
 
 
 def _feature_columns(grid: Grid, schema: Schema, job: Job) -> list[str]:

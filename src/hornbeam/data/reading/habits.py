@@ -6,9 +6,9 @@ from itertools import compress
 from typing import TypeVar
 
 from hornbeam.data.reading.dates import date_orders, parse_moment
+from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.marks import are_marks, without_marks
 from hornbeam.data.reading.numbers import decimal_marks, is_plain, parse_number
-from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.words import Words
 
 Parsed = TypeVar("Parsed")
@@ -35,7 +35,7 @@ class Habits:
         return decimal if not doubtful and is_plain(texts, decimal) else None
 
 
-def find_habits(columns: Iterable[Words], separator: str | None, options: ReadOptions) -> Habits:
+def find_habits(columns: Iterable[Words], separator: str | None, job: Job) -> Habits:
     decimals: set[str] = set()
     orders: set[str] = set()
     marks: set[str] = set()
@@ -50,9 +50,9 @@ def find_habits(columns: Iterable[Words], separator: str | None, options: ReadOp
             continue
         marks.update(filter(None, map(str.strip, compress(texts, are_marks(texts)))))
     decimal, order = (found.pop() if len(found) == 1 else None for found in (decimals, orders))
-    return Habits(
-        separator, options.decimal or decimal, options.date_order or order, frozenset(marks)
-    )
+    decimal = job.options.decimal or decimal or job.usual.decimal
+    order = job.options.date_order or order or job.usual.date_order
+    return Habits(separator, decimal, order, frozenset(marks))
 
 
 def _all_parsed(results: Iterable[Parsed | None]) -> list[Parsed]:

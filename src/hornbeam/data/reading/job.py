@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from hornbeam.data.reading.options import ReadOptions
 from hornbeam.language import Phrase
+from hornbeam.tree.schema import Spelling
 
 
 @dataclass
@@ -18,6 +19,8 @@ class Job:
     """Categories that the file may have, which show that a row is data."""
     scoring: bool = False
     """Whether each row will get a prediction, so that an empty one keeps its place."""
+    usual: Spelling = field(default_factory=Spelling)
+    """The training file's, which settles what this file leaves in doubt."""
     notes: list[str] = field(default_factory=list)
 
     def say(self, phrase: Phrase, **values: object) -> str:

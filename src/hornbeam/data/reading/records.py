@@ -118,4 +118,4 @@ def _column(cells: pd.Series) -> Column:
 
 def _grid(columns: dict[str, Column], rows: Any, job: Job, declared: Collection[str] = ()) -> Grid:
     texts = (column for column in columns.values() if isinstance(column, Words))
-    return Grid(columns, rows, find_habits(texts, None, job.options), declared=declared)
+    return Grid(columns, rows, find_habits(texts, None, job), declared=declared)

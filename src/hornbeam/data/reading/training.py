@@ -17,7 +17,6 @@ from hornbeam.data.reading.grid import Column, Grid, filled
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.kinds import NUMBERS, is_all_words, read_as, read_column, refuse_infinity
 from hornbeam.data.reading.marks import note_marks
-from hornbeam.data.reading.numbers import is_plain
 from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.table import (
     Table,
@@ -39,10 +38,6 @@ LONG_COLUMN = 1000
 
 IGNORED = Phrase("named by --ignore", "由 --ignore 指定")
 QUANTITIES = Phrase("columns of numbers or dates", "数值和日期列")
-REPEAT_MARKS = Phrase(
-    "The model does not record that {marks} means missing: give --missing to predict as well.",
-    "模型不会记录 {marks} 表示缺失：预测时也请加上 --missing。",
-)
 MANY = Phrase(
     "Column {name} is text with {count:,} categories, such as {examples}.",
     "列 {name} 是文本，共有 {count:,} 个类别，例如 {examples}。",
@@ -75,8 +70,6 @@ def read_for_training(
     names = [name for name in grid.names if name != target and name not in ignored]
     features, set_aside = _read_features(grid, names, kept, job)
     ignored |= set_aside
-    if numbers := [mark for mark in options.missing if is_plain([mark], ".")]:
-        job.note(REPEAT_MARKS, marks=listed(numbers))
     if not features:
         raise _no_features(target, ignored)
     return Table(frame_of(features), pd.Series(y, name=target), task, ignored, job.distinct_notes())
