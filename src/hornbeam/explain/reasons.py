@@ -4,7 +4,6 @@ Words are made once per distinct value, and joined to the rows as whole arrays.
 """
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -117,9 +116,9 @@ def _spread_at(words: RowWords, features: Ints, rows: Ints) -> Array:
     """Says of each row that its blank in that feature took every branch."""
     texts = np.empty(len(rows), object)
     for feature, places in groups(features):
-        sentence = partial(SPREAD, words.lang, name=words.phrasing.name(feature))
+        name = words.phrasing.name(feature)
         states = words.values(feature, np.full(len(places), np.nan), rows[places])
-        texts[places] = [sentence(state=state) for state in states]
+        texts[places] = [SPREAD(words.lang, name=name, state=state) for state in states]
     return texts
 
 
