@@ -139,6 +139,7 @@ def test_what_cannot_be_charted_is_refused(table):
         (lambda: charts.roc(regressor, X, X["weak"]), "for classifiers"),
         (lambda: charts.predicted_against_actual(classifier, X, y), "for regression"),
         (lambda: charts.roc(classifier, X[y == "bad"], y[y == "bad"]), "two classes"),
+        (lambda: charts.decision_regions(classifier, X, y, "weak"), "two different"),
         (lambda: charts.pruning_curve(classifier), "did not size itself"),
         (lambda: charts.learning_curve(classifier, X[:9], y[:9]), "at least 20 rows"),
         (lambda: charts.decision_regions(classifier, X, y, ("weak", "weak")), "two different"),

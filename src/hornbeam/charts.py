@@ -119,7 +119,7 @@ def decision_regions(
     """
     sample, names = model._sample(X, y), [at.name for at in model.model_.schema.features]
     chosen = regions.ranked_columns(model.model_)[:2] if features is None else features
-    pair = [position_of(feature, names, "features") for feature in chosen]
+    pair = [] if isinstance(chosen, str) else [position_of(at, names, "features") for at in chosen]
     if len(pair) != 2 or pair[0] == pair[1]:
         raise HornbeamError("Decision regions need two different columns. Pass features=(a, b).")
     plane = regions.plane_of(model.model_, sample.columns, pair)

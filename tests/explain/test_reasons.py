@@ -49,6 +49,13 @@ def test_an_unseen_category_is_shown_as_the_row_has_it(most_cells, monkeypatch):
         assert f"or missing (is {word})" in text
 
 
+def test_a_blank_is_not_called_missing_twice():
+    model = DecisionTreeClassifier().fit({"home": ["r", "o", None, None]}, list("aabb"))
+    blank, unseen = model.explain({"home": [None, "boat"]})["reasons"]
+    assert "home is missing +" in blank
+    assert "home is missing (is boat [unseen]) +" in unseen
+
+
 def test_an_unseen_category_that_is_spread_or_flipped_is_named():
     model = C45Classifier().fit(pd.DataFrame({"home": list("rrroooo")}), list("bbbgggg"))
     (found,) = model.explain(pd.DataFrame({"home": ["boat"]})).itertuples()

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from matplotlib.image import imread
 
@@ -195,6 +196,15 @@ def test_a_highlighted_row_opens_and_darkens_its_own_path(learner):
         path = {f"#{node}" for node in model.decision_path(X.iloc[[row]]).indices}
         spread = learner == "c45" and X.iloc[row].isna().any()
         assert dark >= path if spread else dark == path
+
+
+def test_the_highlighted_row_may_come_from_any_table():
+    X = pd.DataFrame({"day": pd.to_datetime(["2026-01-01", "2026-02-01"]), "amount": [1.5, 2.5]})
+    model = DecisionTreeClassifier().fit(X, ["a", "b"])
+    rows = (X.iloc[1], X.iloc[[1]], pl.from_pandas(X)[1], X.iloc[1].to_dict())
+    assert len({model.plot(highlight=row)._repr_svg_() for row in rows}) == 1
+    with pytest.raises(HornbeamError, match="one row's values"):
+        model.plot(highlight=1)
 
 
 def test_histograms_stack_the_rows_by_class_on_each_side_of_the_cut():

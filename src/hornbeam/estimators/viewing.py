@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hornbeam.atomic import PathLike, replacing
+from hornbeam.data.cells import is_pandas
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.growth.settings import UNLIMITED
@@ -66,11 +67,11 @@ class Viewing(FittedTree):
         return picture
 
     def _nodes_passed(self, row: Any) -> set[int]:
-        if isinstance(row, Mapping) or (hasattr(row, "to_frame") and hasattr(row, "items")):
-            import pandas as pd
-
-            row = pd.DataFrame([dict(row)])
-        elif np.ndim(row) == 1:
+        if isinstance(row, Mapping) or is_pandas(row, "Series"):
+            row = [dict(row)]
+        elif np.isscalar(row):
+            raise HornbeamError(f"highlight is {row!r}. Pass one row's values, such as X.iloc[0].")
+        elif len(np.shape(row)) == 1:
             row = [list(row)]
         columns = self._columns(row)
         if columns.n_rows != 1:

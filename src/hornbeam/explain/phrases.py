@@ -81,7 +81,7 @@ class Phrasing:
         It lists every category that passes. `exact` prints the model's own thresholds.
         """
         name = self.name(condition.feature)
-        if self._only_blanks_pass(condition):
+        if self.only_blanks_pass(condition):
             return IS(self.lang, name=name, state=MISSING(self.lang))
         if isinstance(condition, Levels):
             known = self._membership(name, condition, most)
@@ -115,7 +115,7 @@ class Phrasing:
             return moment(cell, column, as_date=self.grain(feature) == DAY)
         return number(cell)
 
-    def _only_blanks_pass(self, condition: Condition) -> bool:
+    def only_blanks_pass(self, condition: Condition) -> bool:
         if isinstance(condition, Interval):
             return not condition.known
         n_levels = len(self._features[condition.feature].levels)

@@ -9,7 +9,7 @@ import numpy as np
 from hornbeam.arrays import Array, Bools, Floats, Ints
 from hornbeam.explain.captions import Captions, Detail
 from hornbeam.explain.literals import harmless, quoted
-from hornbeam.explain.phrases import Phrasing
+from hornbeam.explain.phrases import MISSING, Phrasing
 from hornbeam.language import Phrase
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.conditions import Condition, Interval, Levels
@@ -64,7 +64,10 @@ class RowWords:
             texts[close] = clause(blanks=False, exact=True)
             shown = np.where(close, values, shown)
         before, after = OWN_VALUE(self.lang, value="\0").split("\0")
-        texts += self._worded(feature, shown, rows, lambda word: before + word + after)
+        own = self._worded(feature, shown, rows, lambda word: before + word + after)
+        if self.phrasing.only_blanks_pass(condition):
+            own[own == before + MISSING(self.lang) + after] = ""
+        texts += own
         return texts
 
     def _worded(
