@@ -43,8 +43,8 @@ NOTES = {
     "penalty": Phrase("penalty exceeds gain", "惩罚项超过增益"),
     "below_average": Phrase("below average gain", "增益低于平均值"),
 }
-ROOT = Phrase("Node 0, the root (rows: {rows})", "结点 0，根结点（{rows} 行）")
-NODE = Phrase("Node {node}: {rule} (rows: {rows})", "结点 {node}：{rule}（{rows} 行）")
+ROOT = Phrase("Node 0, the root (rows: {rows})", "节点 0，根节点（{rows} 行）")
+NODE = Phrase("Node {node}: {rule} (rows: {rows})", "节点 {node}：{rule}（{rows} 行）")
 _CLASS_FIGURES = ("entropy", "conditional_entropy", "gain", "intrinsic_value", "gain_ratio", "gini")
 _NUMBER_FIGURES = ("impurity", "conditional_impurity", "gain")
 _MOST_LEVELS = 6

@@ -48,7 +48,7 @@ CAUSES = {
         "剪枝时的子树提升把它从下层移到了这里；它原本是在更少的行上选出的。",
     ),
 }
-LEAF = Phrase("This node is a leaf: {reason}.", "该结点是叶结点：{reason}。")
+LEAF = Phrase("This node is a leaf: {reason}.", "该节点是叶节点：{reason}。")
 STOPS = {
     "empty": Phrase("no row reaches it", "没有任何行到达这里"),
     "pure": Phrase("its rows all have the same target", "这里所有行的目标值都相同"),
@@ -58,11 +58,11 @@ STOPS = {
     ),
     "min_samples_leaf": Phrase(
         "it has too few rows for two leaves of min_samples_leaf",
-        "行数不足以分出两个满足 min_samples_leaf 的叶结点",
+        "行数不足以分出两个满足 min_samples_leaf 的叶节点",
     ),
     "min_weight_fraction_leaf": Phrase(
         "it has too little weight for two leaves of min_weight_fraction_leaf",
-        "权重不足以分出两个满足 min_weight_fraction_leaf 的叶结点",
+        "权重不足以分出两个满足 min_weight_fraction_leaf 的叶节点",
     ),
     "min_cases": Phrase(
         "it has too few cases for two branches of min_cases",
@@ -75,7 +75,7 @@ STOPS = {
     ),
     "max_leaf_nodes": Phrase(
         "a split here would take the tree past max_leaf_nodes",
-        "再划分会使叶结点数超过 max_leaf_nodes",
+        "再划分会使叶节点数超过 max_leaf_nodes",
     ),
     "pruned": Phrase(
         "growth would split it on {name}, but pruning took that subtree away",
