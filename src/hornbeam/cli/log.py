@@ -10,7 +10,7 @@ from hornbeam.arrays import Array
 from hornbeam.cli.overview import Overview
 from hornbeam.cli.terminal import WIDTH, aligned, bar, filled, section, short, tabular_percent
 from hornbeam.estimators.training import Training
-from hornbeam.explain.literals import figure, harmless, percent
+from hornbeam.explain.literals import LEARNERS, figure, harmless, percent
 from hornbeam.language import Phrase
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Schema
@@ -46,7 +46,6 @@ MORE = Phrase("and {n:,} more", "另有 {n:,} 个")
 
 TREE = Phrase("Tree", "决策树")
 LEARNER = Phrase("Learner", "算法")
-LEARNERS = {"cart": "CART", "id3": "ID3", "c45": "C4.5"}
 SELF_SIZED = Phrase("{learner}, sized by cross-validation", "{learner}，由交叉验证决定大小")
 SETTINGS = Phrase("Settings", "设置")
 CHOSEN = Phrase("Chosen", "自动选择")

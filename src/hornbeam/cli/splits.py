@@ -6,7 +6,7 @@ from argparse import Namespace
 import hornbeam
 from hornbeam.cli.files import model_table, training_table
 from hornbeam.cli.learner import PARAMETERS, check_flags, chosen_learner, flag_of
-from hornbeam.cli.log import LEARNERS, MOST_TREE_LINES, print_data
+from hornbeam.cli.log import MOST_TREE_LINES, print_data
 from hornbeam.cli.overview import Overview
 from hornbeam.cli.progress import GROWING, working
 from hornbeam.cli.terminal import aligned, print_json, section, short, wrapped
@@ -14,7 +14,7 @@ from hornbeam.data.reading import Table
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.base import TreeEstimator
 from hornbeam.estimators.training import train
-from hornbeam.explain.literals import figure
+from hornbeam.explain.literals import LEARNERS, figure
 from hornbeam.explain.split_table import SplitTable
 from hornbeam.explain.worked_sums import worked_sums
 from hornbeam.growth.settings import Sample

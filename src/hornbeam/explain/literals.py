@@ -6,6 +6,8 @@ from typing import Any
 
 from hornbeam.tree.schema import Feature
 
+LEARNERS = {"cart": "CART", "id3": "ID3", "c45": "C4.5"}
+
 _JOINERS = "\u200c\u200d"
 _OUR_SYNTAX = re.compile(
     r'^$|^[\s"(]|\s$|[,;{}]|^(missing|缺失)$|(^|\s)([<>]=?|=|and|or|is|in|且|或|属于|缺失|不缺失)\s'

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hornbeam.arrays import Floats
+from hornbeam.explain.cells import used_features
 from hornbeam.explain.importances import Importances
 from hornbeam.explain.literals import percent
 from hornbeam.language import Phrase
@@ -33,7 +34,7 @@ def draw_permutation(ax: Axes, model: Model, found: Importances, lang: str) -> N
 def _bars(
     ax: Axes, model: Model, amounts: Floats, spread: Floats | None, label: str, lang: str
 ) -> None:
-    used = np.unique(model.tree.feature[~model.tree.is_leaf])
+    used = np.array(used_features(model.tree), np.intp)
     order = used[np.argsort(-amounts[used], kind="stable")][:MOST_COLUMNS]
     places = np.arange(len(order))
     bars = ax.barh(

@@ -11,6 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from hornbeam.arrays import Array, Floats
+from hornbeam.explain.cells import used_features
 from hornbeam.explain.curves import thinned
 from hornbeam.explain.literals import figure, moment
 from hornbeam.explain.thresholds import DAY
@@ -49,7 +50,7 @@ def plane_of(model: Model, columns: Columns, pair: list[int]) -> Plane:
     edges = [_edges(model, columns, feature) for feature in pair]
     across, up = np.meshgrid(*((line[:-1] + line[1:]) / 2 for line in edges))
     store = [np.zeros(across.size)] * model.tree.n_features
-    for feature in np.unique(model.tree.feature[~model.tree.is_leaf]).tolist():
+    for feature in used_features(model.tree):
         store[feature] = np.full(across.size, _typical(columns, feature))
     store[pair[0]], store[pair[1]] = across.ravel(), up.ravel()
     values = model.values(Columns(store, columns.features, across.size))[:, 0]
@@ -117,7 +118,7 @@ def draw_regions(ax: Axes, model: Model, plane: Plane, rows: Sample | None, lang
     _ticks(ax.xaxis, first, plane.edges[0])
     _ticks(ax.yaxis, second, plane.edges[1])
     ax.set(xlim=plane.edges[0][[0, -1]], ylim=plane.edges[1][[0, -1]])
-    held = not np.isin(model.tree.feature[~model.tree.is_leaf], plane.pair).all()
+    held = not np.isin(used_features(model.tree), plane.pair).all()
     finish(ax, short(first.name) + OTHERS_HELD(lang) * held, short(second.name), grid=None)
 
 

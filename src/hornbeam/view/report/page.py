@@ -9,8 +9,9 @@ from typing import Any
 import jinja2
 
 import hornbeam
+from hornbeam.explain.cells import used_features
 from hornbeam.explain.evaluation import ClassScores
-from hornbeam.explain.literals import count, harmless
+from hornbeam.explain.literals import LEARNERS, count, harmless
 from hornbeam.language import Phrase
 from hornbeam.view import lettering, palette
 from hornbeam.view.picture import legend, svg
@@ -18,8 +19,6 @@ from hornbeam.view.picture.cards import Cards, Style
 from hornbeam.view.picture.composition import compose
 from hornbeam.view.report import data_notes, gallery, live_tree, tables, verdict
 from hornbeam.view.report.evidence import HELD_OUT, NEW_ROWS, TRAINING, Evidence
-
-ALGORITHMS = {"cart": "CART", "id3": "ID3", "c45": "C4.5"}
 
 TITLE = Phrase("Decision tree for “{target}”", "“{target}”的决策树")
 SUMMARY = Phrase(
@@ -107,11 +106,11 @@ def _summary(evidence: Evidence, lang: str) -> str:
     tree = evidence.model.tree
     return SUMMARY(
         lang,
-        algorithm=ALGORITHMS[evidence.model.algorithm],
+        algorithm=LEARNERS[evidence.model.algorithm],
         leaves=count(tree.n_leaves),
         depth=count(tree.max_depth),
         rows=count(tree.n_node_samples[0]),
-        used=count(len(set(tree.feature[~tree.is_leaf].tolist()))),
+        used=count(len(used_features(tree))),
         columns=count(tree.n_features),
     )
 
