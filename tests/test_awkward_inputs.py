@@ -15,6 +15,7 @@ from sklearn.datasets import load_iris
 
 import hornbeam
 from hornbeam import HornbeamError
+from hornbeam.estimators.progress import watching
 from tests.estimators.learners import every_classifier, every_learner, fitted, learner
 
 IRIS_X, IRIS_Y = load_iris(return_X_y=True)
@@ -236,7 +237,7 @@ def test_infinity_is_refused_by_column_and_row(name):
 
 
 @every_learner
-def test_ctrl_c_stops_a_fit_partway(name, monkeypatch):
+def test_ctrl_c_stops_a_fit_partway(name):
     rng = np.random.default_rng(0)
     X = rng.random((200_000, 4))
     y = X.sum(axis=1) > rng.normal(2, 0.2, len(X))
@@ -247,8 +248,7 @@ def test_ctrl_c_stops_a_fit_partway(name, monkeypatch):
         if len(heard) == 1:
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(f"{model.fit.__module__}.progress_for", lambda *_: interrupt_once)
-    with pytest.raises(KeyboardInterrupt):
+    with watching(interrupt_once), pytest.raises(KeyboardInterrupt):
         model.fit(X, y)
     assert max(heard) < 1
     assert not hasattr(model, "tree_")

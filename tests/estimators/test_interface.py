@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from hornbeam import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, HornbeamError
+from hornbeam.estimators.progress import watching
 from tests.estimators.learners import (
     assert_same_tree,
     every_classifier,
@@ -184,8 +185,11 @@ def test_only_chance_draws_on_the_random_state():
     assert_same_tree(*trees)
 
 
-def test_progress_goes_to_stderr_only_if_verbose(capsys):
+def test_progress_goes_to_a_watcher_or_else_to_stderr(capsys):
+    seen = []
+    with watching(seen.append):
+        DecisionTreeClassifier(verbose=1).fit(*IRIS)
     DecisionTreeClassifier().fit(*IRIS)
-    assert capsys.readouterr().err == ""
+    assert (seen[-1], capsys.readouterr().err) == (1.0, "")
     DecisionTreeClassifier(verbose=1).fit(*IRIS)
     assert capsys.readouterr().err.endswith("DecisionTreeClassifier: 100%\n")
