@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from sklearn import metrics
+from sklearn import metrics, tree
 from sklearn.base import clone
 
 import hornbeam
@@ -129,6 +129,16 @@ def test_hostile_names_stay_text_on_the_users_own_axes(tmp_path):
     charts.roc(model, X, y, ax=right, path=tmp_path / "both.svg")
     words = texts((tmp_path / "both.svg").read_text(encoding="utf-8"))
     assert {HOSTILE[2], HOSTILE[3], f"{HOSTILE[3]}: AUC 1.000"} <= set(words)
+
+
+def test_a_scikit_learn_tree_is_charted_as_its_conversion_is(table):
+    X, y = table[0][["weak"]], table[1]
+    theirs = tree.DecisionTreeClassifier(max_depth=2).fit(X, y)
+    found, expected = (
+        [text.get_text() for text in charts.confusion_matrix(model, X, y).axes[0].texts]
+        for model in (theirs, hornbeam.from_sklearn(theirs))
+    )
+    assert found == expected != []
 
 
 def test_what_cannot_be_charted_is_refused(table):

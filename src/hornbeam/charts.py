@@ -2,6 +2,7 @@
 
 Each function draws on `ax`, or on a new figure, and returns the figure. A new figure shows in a
 notebook. `path` also writes it, as SVG, PNG or PDF. Of several outputs, the first is charted.
+The model may also be a fitted scikit-learn tree.
 """
 
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from hornbeam.atomic import PathLike
 from hornbeam.data.kinds import position_of
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators import studies
+from hornbeam.estimators.conversion import as_ours
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.explain import curves
 from hornbeam.explain.evaluation import ClassScores, evaluate
@@ -46,6 +48,7 @@ def importances(
     lang: str = "en",
 ) -> Figure:
     """Importances by impurity, or, given held-out rows, by permutation."""
+    model = as_ours(model)
     if X is None:
         return _chart(ax, path, lambda ax: draw_impurity(ax, model.model_, lang))
     found = permutation_importances(HeldOut([Trial(model.model_, model._sample(X, y))]))
@@ -65,6 +68,7 @@ def pruning_curve(
 
     Without rows, this is the curve by which a self-sizing estimator chose.
     """
+    model = as_ours(model)
     if X is not None:
         sample = model._sample(X, y)
         curve = studies.pruning_curve(model, sample, studies.overgrown(model, sample))
@@ -85,6 +89,7 @@ def overfitting_curve(
     lang: str = "en",
 ) -> Figure:
     """Training and held-out score of unpruned trees against depth, from the training table."""
+    model = as_ours(model)
     curve = curves.depth_curve(studies.overgrown(model, model._sample(X, y)))
     return _chart(ax, path, lambda ax: draw_curve(ax, curve, DEPTH, model.get_depth(), lang))
 
@@ -99,6 +104,7 @@ def learning_curve(
     lang: str = "en",
 ) -> Figure:
     """Training and held-out score when the model is fitted again on parts of the training table."""
+    model = as_ours(model)
     curve = curves.learning_curve(model._sample(X, y), model._refit)
     return _chart(ax, path, lambda ax: draw_curve(ax, curve, ROWS, None, lang))
 
@@ -117,6 +123,7 @@ def decision_regions(
 
     The other columns stay at their median or commonest value.
     """
+    model = as_ours(model)
     sample, names = model._sample(X, y), [at.name for at in model.model_.schema.features]
     chosen = regions.ranked_columns(model.model_)[:2] if features is None else features
     pair = [] if isinstance(chosen, str) else [position_of(at, names, "features") for at in chosen]
@@ -136,6 +143,7 @@ def confusion_matrix(
     lang: str = "en",
 ) -> Figure:
     """True class by decision on these rows, which should be held-out."""
+    model = as_ours(model)
     found = _class_scores(model, X, y)
     size = scores.confusion_size(model.model_)
     return _chart(ax, path, lambda ax: scores.draw_confusion(ax, found, lang), size)
@@ -151,6 +159,7 @@ def roc(
     lang: str = "en",
 ) -> Figure:
     """Each class's ROC curve against the rest on these rows, which should be held-out."""
+    model = as_ours(model)
     found, colours = _class_scores(model, X, y), palette.class_colours(model.model_)
     return _chart(ax, path, lambda ax: scores.draw_roc(ax, found, colours, lang))
 
@@ -165,6 +174,7 @@ def predicted_against_actual(
     lang: str = "en",
 ) -> Figure:
     """A regressor's predictions, in ten bands, against the truth on these rows."""
+    model = as_ours(model)
     found = evaluate(model.model_, model._sample(X, y))
     if isinstance(found, ClassScores):
         raise HornbeamError("This chart is for regression. Use confusion_matrix or roc.")

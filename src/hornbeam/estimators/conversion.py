@@ -16,6 +16,11 @@ from hornbeam.tree.schema import Feature, Schema, Target, unnamed_features
 from hornbeam.tree.structure import NO_NODE, Tree
 
 
+def as_ours(model: Any) -> FittedTree:
+    """One of our estimators as it is, or a scikit-learn tree converted."""
+    return model if isinstance(model, FittedTree) else from_sklearn(model)
+
+
 def from_sklearn(model: Any) -> Any:
     """A hornbeam estimator with the predictions of a fitted scikit-learn tree.
 

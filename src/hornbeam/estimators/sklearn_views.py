@@ -12,8 +12,7 @@ import numpy as np
 
 from hornbeam import atomic
 from hornbeam.errors import HornbeamError
-from hornbeam.estimators.conversion import from_sklearn
-from hornbeam.estimators.fitted import FittedTree
+from hornbeam.estimators.conversion import as_ours
 from hornbeam.estimators.viewing import checked_limit
 from hornbeam.explain.captions import Detail
 from hornbeam.export.dot import DotStyle, digraph
@@ -143,8 +142,7 @@ def _colours(model: Model, fill_colors: Any) -> list[str]:
 def _renamed(
     decision_tree: Any, feature_names: Any, class_names: Any, unnamed: str | None = None
 ) -> Model:
-    ours = isinstance(decision_tree, FittedTree)
-    model: Model = (decision_tree if ours else from_sklearn(decision_tree)).model_
+    model = as_ours(decision_tree).model_
     schema = model.schema
     names = [
         unnamed.format(at) if unnamed else feature.name
