@@ -9,12 +9,13 @@ from hornbeam.cli import log
 from hornbeam.cli.files import model_table, source_name
 from hornbeam.cli.learner import chosen_learner
 from hornbeam.cli.overview import Overview
-from hornbeam.cli.progress import GROWING, Progress, working
+from hornbeam.cli.progress import GROWING, working
 from hornbeam.cli.saving import save
 from hornbeam.cli.scores import print_scores
 from hornbeam.cli.summary import fit_summary
 from hornbeam.cli.terminal import print_json, say
 from hornbeam.data.reading import Table
+from hornbeam.estimators.progress import Progress
 from hornbeam.estimators.training import Training, train
 from hornbeam.explain.holdout import HeldOut
 from hornbeam.explain.literals import harmless
