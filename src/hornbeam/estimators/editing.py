@@ -13,7 +13,14 @@ from hornbeam.data.encoding import encode_columns
 from hornbeam.data.kinds import position_of
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.fitted import FittedTree
-from hornbeam.estimators.parameters import NONE, NOT_NEGATIVE, RULES, check_parameters, count_from
+from hornbeam.estimators.parameters import (
+    NONE,
+    NOT_NEGATIVE,
+    RULES,
+    Rules,
+    check_parameters,
+    count_from,
+)
 from hornbeam.growth.forcing import cut_at, subset_of
 from hornbeam.growth.splits import Split
 from hornbeam.kernels import records
@@ -23,7 +30,7 @@ from hornbeam.pruning.regrowth import Regrowth
 from hornbeam.tree.schema import Feature, Schema
 from hornbeam.tree.structure import Tree
 
-_PRUNING_RULES = {"ccp_alpha": (NONE, NOT_NEGATIVE), "leaves": (NONE, count_from(1))}
+_PRUNING_RULES: Rules = {"ccp_alpha": (NONE, NOT_NEGATIVE), "leaves": (NONE, count_from(1))}
 
 
 class Editing(FittedTree):

@@ -11,7 +11,7 @@ from hornbeam.estimators.parameters import NONE, Allowed, Rules, count_from, one
 from hornbeam.estimators.progress import Progress, progress_for
 from hornbeam.estimators.validating import Given, folds_for, own_loss, scorer_for
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
-from hornbeam.pruning.options import LEVEL_PENALTY, Options
+from hornbeam.pruning.options import Options, level_penalty
 from hornbeam.pruning.recipe import Recipe
 from hornbeam.pruning.search import Search
 from hornbeam.tree.columns import Columns
@@ -49,9 +49,10 @@ class SelfSizing(Cart):
     rule: str
     random_state: Any
 
-    def fit(  # type: ignore[override]
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
+    def _keep(self, arguments: dict[str, Any]) -> None:
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Choose the settings and the size, and fit on all rows. `groups` goes to `cv.split`."""
         schema, sample = self._encode(X, y, sample_weight)
         progress = progress_for(self.verbose, type(self).__name__)
@@ -102,12 +103,12 @@ class SelfSizing(Cart):
     def _resolved(self) -> Self:
         """A copy with what was chosen in place of each "auto"."""
         twin, chosen = copy.copy(self), self._plain | getattr(self, "best_params_", {})
-        vars(twin).update({name: chosen[name] for name in self._open()})
+        twin.__dict__.update({name: chosen[name] for name in self._open()})
         return twin
 
     def _settings(self, sample: Sample) -> Settings:
         settings = super(SelfSizing, self._resolved())._settings(sample)
-        return replace(settings, level_penalty=LEVEL_PENALTY)
+        return replace(settings, level_penalty=level_penalty(sample))
 
     def _recipe(self, sample: Sample, schema: Schema | None = None) -> Recipe:
         recipe = super(SelfSizing, self._resolved())._recipe(sample, schema)
@@ -161,7 +162,7 @@ class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self._keep(locals())
 
 
 class DecisionTreeRegressorCV(SelfSizing, DecisionTreeRegressor):
@@ -194,4 +195,4 @@ class DecisionTreeRegressorCV(SelfSizing, DecisionTreeRegressor):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self._keep(locals())

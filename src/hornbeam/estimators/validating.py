@@ -14,7 +14,7 @@ from hornbeam.pruning.search import Scorer
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Schema
 
-_ENOUGH_HELD_OUT = 100_000
+_ENOUGH_HELD_OUT = 40_000
 
 
 class Given(NamedTuple):

@@ -69,8 +69,9 @@ class Arrivals:
             counts, values = counts * regret, values * factors
             values /= values.sum(axis=2, keepdims=True)
         squares = 1 + np.einsum("nok,nok->no", values, values)
-        lost: Floats = np.einsum("nok,no->n", counts, squares) / 2
-        return lost - np.einsum("nok,nok->n", counts, values)  # type: ignore[no-any-return]
+        on_the_truth = np.einsum("nok,nok->n", counts, values)
+        lost: Floats = np.einsum("nok,no->n", counts, squares) / 2 - on_the_truth
+        return lost
 
     def cost_and_brier(self, values: Floats) -> Floats:
         """Mostly the decisions. The Brier score steadies it, and rewards true probabilities."""

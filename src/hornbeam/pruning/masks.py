@@ -24,7 +24,7 @@ def not_borne_out(model: Model, validation: Sample) -> Bools:
     """Reduced-error pruning: what leaves the smallest tree with the least loss on these rows."""
     tree, loss = model.tree, "cost" if model.is_classifier else model.criterion
     losses = getattr(Arrivals(model, validation), loss)(tree.value)
-    return break_evens(tree, savings(tree, losses)) <= 1e-13 * abs(losses).max()
+    return break_evens(tree, savings(tree, losses)) <= 1e-13 * float(abs(losses).max())
 
 
 def of_one_decision(model: Model) -> Bools:
@@ -33,6 +33,7 @@ def of_one_decision(model: Model) -> Bools:
         raise HornbeamError("merge joins leaves of one class. Prune a regression tree another way.")
     tree, decisions = model.tree, model.decide(model.tree.value)
     changes = offsets((decisions != decisions[tree.parent]).any(axis=1))
-    forced = offsets(tree.forced)
-    unchanged: Bools = changes[tree.subtree_end] == changes[1:]
-    return unchanged & (forced[tree.subtree_end] == forced[:-1])  # type: ignore[no-any-return]
+    forced = offsets(tree.forced.astype(np.intp))
+    end = tree.subtree_end
+    mask: Bools = (changes[end] == changes[1:]) & (forced[end] == forced[:-1])
+    return mask

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from hornbeam.arrays import Floats
 from hornbeam.growth.settings import Sample
+from hornbeam.pruning.costs import cost_weighted
 from hornbeam.pruning.recipe import Recipe
 from hornbeam.pruning.search import Menu
-
-LEVEL_PENALTY = 2.0
-"""Akaike's rate: twice what a degree of freedom gains by chance."""
 
 # Pairs of criterion and leaf size, with the one that is usually best first.
 _FOR_CLASSES = (("entropy", 1), ("gini", 1), ("gain_ratio", 1))
@@ -22,8 +21,16 @@ _RARE_SMOOTHINGS = (*_SMOOTHINGS, 300.0, 1000.0, 3000.0)
 _FEWEST_ROWS = 100
 """With fewer, folds cannot tell settings apart, and only the size is chosen."""
 _OVERWHELMING = 0.9
+_FEW_LEVELS = 12
+_MOST_CELLS_FOR_RATIO = 600_000
+"""Gain ratio peels off a few rows at a time, so its trees are deep and slow to grow."""
 _SHALLOW = 4
 _MOST_CELLS_TO_LOOK_AHEAD = 1_000_000
+
+
+def level_penalty(sample: Sample) -> float:
+    """Akaike's rate, if any column has so many levels that it could outdo a threshold by luck."""
+    return 2.0 * any(len(feature.levels) > _FEW_LEVELS for feature in sample.columns.features)
 
 
 class Options:
@@ -31,19 +38,20 @@ class Options:
 
     def __init__(self, sample: Sample, plain: Recipe, left_open: Collection[str]) -> None:
         self.sample, self.plain = sample, plain
+        self.n_cells = sample.n_rows * len(sample.columns.features)
         self.tunes = sample.n_rows >= _FEWEST_ROWS
         self.searched = set(left_open) if self.tunes else set()
         if plain.settings.monotone:
             self.searched -= {"smoothing", "lookahead"}
-        self.has_rare_class = (
-            bool(sample.n_classes) and plain.costs is None and _is_lopsided(sample)
-        )
+        self.has_rare_class = bool(sample.n_classes) and _is_lopsided(sample, plain.costs)
 
     def growths(self) -> list[dict[str, Any]]:
         """The parameters of each way of growing."""
         pairs: Collection[tuple[str, int]] = _FOR_NUMBERS
         if self.sample.n_classes:
             pairs = _FOR_A_RARE_CLASS if self.has_rare_class else _FOR_CLASSES
+        if self.n_cells > _MOST_CELLS_FOR_RATIO:
+            pairs = [pair for pair in pairs if pair[0] != "gain_ratio"]
         growths: list[dict[str, Any]] = []
         for pair in pairs:
             named = zip(("criterion", "min_samples_leaf"), pair, strict=True)
@@ -55,12 +63,9 @@ class Options:
 
     def _lookahead_pays(self) -> bool:
         """Only under a tight limit: a tree that may grow freely mends a poor split lower down."""
-        limits, n_cells = (
-            self.plain.settings,
-            self.sample.n_rows * len(self.sample.columns.features),
-        )
+        limits = self.plain.settings
         is_small = limits.max_depth <= _SHALLOW or limits.max_leaves <= 2**_SHALLOW
-        return is_small and n_cells <= _MOST_CELLS_TO_LOOK_AHEAD
+        return is_small and self.n_cells <= _MOST_CELLS_TO_LOOK_AHEAD
 
     def menu(self, recipes: list[Recipe], counts_errors: bool) -> Menu:
         """`counts_errors` is False where the user's scorer may want more than right decisions."""
@@ -77,7 +82,9 @@ class Options:
         )
 
 
-def _is_lopsided(sample: Sample) -> bool:
-    """Whether one class is so common that a bare root is hard to beat on accuracy."""
+def _is_lopsided(sample: Sample, costs: Floats | None) -> bool:
+    """Whether one class is so common that a bare root is hard to beat on its decisions."""
+    if costs is not None:
+        sample = cost_weighted(sample, costs)[0]
     totals = [np.bincount(labels, sample.weights) for labels in sample.targets]
     return all(total.max() >= _OVERWHELMING * total.sum() for total in totals)

@@ -28,6 +28,7 @@ _CHARGE = 0.4
 _MOST_CHARGE = 0.2
 """As a share of the best tree's gain over the root, so that a weak signal still gives a tree."""
 _HANDICAP = 0.5
+"""In standard errors: what a later choice on the menu must win by."""
 _TIE = 1e-11
 
 
@@ -123,7 +124,7 @@ class Search:
         leaves, losses = np.split(tables, [1], axis=2)
         noise = self._noise(losses, rivals[0])
         least = (losses + _charge(losses, noise) * np.log(leaves)).min(axis=3)
-        # A later recipe or R(T) must win by more than chance, unless the first is as bad as a root.
+        # The first choice has no claim to an advantage that is larger than its own gain.
         handicap = np.clip(losses[..., -1].min() - losses[0, 0].min(), 0, _HANDICAP * noise)
         least[1:] += handicap
         least[:, 1:] += handicap
@@ -147,9 +148,11 @@ class Search:
         """About the standard error of the least of these mean losses."""
         if not self.menu.charges_for_size:
             return 0.0
-        least, costs = max(losses.min(), 0.0), trees[0].recipe.costs
+        least, costs = max(float(losses.min()), 0.0), trees[0].recipe.costs
         n_rows = sum(len(each.fold.test) for each in trees)
-        one_miss = 1.0 if costs is None else np.ptp(costs, axis=1).mean()
+        one_miss = (
+            1.0 if costs is None or "cost" not in self.menu.loss else np.ptp(costs, axis=1).mean()
+        )
         return float(
             np.sqrt(least / n_rows) * np.sqrt(one_miss if self.sample.n_classes else least)
         )
