@@ -26,17 +26,12 @@ from tests.estimators.learners import (
 )
 
 IRIS = load_iris(return_X_y=True)
-SELF_SIZING_FAILURES = dict.fromkeys(
-    [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")],
-    "Smoothing counts rows, so a weight of 2 is not two rows.",
-)
 
 
 @every_learner
 @pytest.mark.filterwarnings("ignore")
 def test_check_estimator_passes(name):
-    expected = SELF_SIZING_FAILURES if name.endswith("CV") else None
-    results = check_estimator(learner(name), expected_failed_checks=expected, on_fail=None)
+    results = check_estimator(learner(name), on_fail=None)
     assert len(results) > 45
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 

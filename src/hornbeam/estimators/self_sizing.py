@@ -108,7 +108,8 @@ class SelfSizing(Cart):
 
     def _settings(self, sample: Sample) -> Settings:
         settings = super(SelfSizing, self._resolved())._settings(sample)
-        return replace(settings, level_penalty=level_penalty(sample))
+        has_costs = getattr(self, "cost_matrix", None) is not None
+        return replace(settings, level_penalty=level_penalty(sample, has_costs))
 
     def _recipe(self, sample: Sample, schema: Schema | None = None) -> Recipe:
         recipe = super(SelfSizing, self._resolved())._recipe(sample, schema)

@@ -22,15 +22,19 @@ _FEWEST_ROWS = 100
 """With fewer, folds cannot tell settings apart, and only the size is chosen."""
 _OVERWHELMING = 0.9
 _FEW_LEVELS = 12
-_MOST_CELLS_FOR_RATIO = 600_000
+_MOST_ROWS_FOR_RATIO, _MOST_CELLS_FOR_RATIO = 50_000, 600_000
 """Gain ratio peels off a few rows at a time, so its trees are deep and slow to grow."""
 _SHALLOW = 4
 _MOST_CELLS_TO_LOOK_AHEAD = 1_000_000
 
 
-def level_penalty(sample: Sample) -> float:
-    """Akaike's rate, if any column has so many levels that it could outdo a threshold by luck."""
-    return 2.0 * any(len(feature.levels) > _FEW_LEVELS for feature in sample.columns.features)
+def level_penalty(sample: Sample, has_costs: bool) -> float:
+    """Akaike's rate, where a set of levels could outdo a threshold by luck.
+
+    That takes many levels, or costs, under which a few dear rows decide each level's side.
+    """
+    many_levels = any(len(feature.levels) > _FEW_LEVELS for feature in sample.columns.features)
+    return 2.0 if many_levels or has_costs else 0.0
 
 
 class Options:
@@ -50,7 +54,7 @@ class Options:
         pairs: Collection[tuple[str, int]] = _FOR_NUMBERS
         if self.sample.n_classes:
             pairs = _FOR_A_RARE_CLASS if self.has_rare_class else _FOR_CLASSES
-        if self.n_cells > _MOST_CELLS_FOR_RATIO:
+        if self.sample.n_rows > _MOST_ROWS_FOR_RATIO or self.n_cells > _MOST_CELLS_FOR_RATIO:
             pairs = [pair for pair in pairs if pair[0] != "gain_ratio"]
         growths: list[dict[str, Any]] = []
         for pair in pairs:
