@@ -25,7 +25,7 @@ from hornbeam.estimators.progress import watching
 
 N_COLUMNS, N_WORKERS = 20, 2
 ROW_BYTES = 4 * N_COLUMNS + 1
-PASSES = ("encode", "code", "start", "divide", "count", "collect", "gather")
+PASSES = ("code", "start", "divide", "count", "collect", "gather")
 BILLION = 10**9
 
 
@@ -66,6 +66,7 @@ def levels(client, folder):
     marks, n_files = [work_so_far(client)], len(list(Path(folder).iterdir()))
     with watching(lambda _: marks.append(work_so_far(client))):
         fit_on(client, folder)
+    marks[0]["read"] = -n_files  # Dask gives those tasks a name of its own.
     steps = [after - before for before, after in pairwise(marks)]
     return [((step.total() - step["sent"]) / n_files, step["sent"]) for step in steps if step]
 

@@ -6,7 +6,7 @@ from hornbeam.dask import fitting, workers
 from hornbeam.dask.clients import local_cluster
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def client():
     """Two worker processes on loopback."""
     with local_cluster(n_workers=2, memory_each=2**31) as client:

@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -98,3 +99,8 @@ def test_a_file_too_large_for_memory_points_to_the_flag(monkeypatch):
 
     monkeypatch.setattr("hornbeam.cli.fitting.train", exhausted)
     assert "--scheduler local" in refusal("fit whole.parquet")
+
+
+def test_a_damaged_file_among_many_is_named(client):
+    Path("events/2.parquet").write_bytes(b"PAR1 cut short")
+    assert "2.parquet" in refusal(f"fit events --scheduler {client.scheduler.address}")

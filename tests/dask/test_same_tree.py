@@ -115,7 +115,7 @@ def test_killing_a_worker_during_the_fit_changes_nothing(client):
     def kill_once(done):
         if not killed and 0.3 < done < 1 and (held := client.has_what()):
             fullest = max(held, key=lambda worker: len(held[worker]))
-            if any(str(key).startswith("encode") for key in held[fullest]):
+            if any(str(key).startswith("code") for key in held[fullest]):
                 killed.append(client.run(os.getpid, workers=[fullest])[fullest])
                 os.kill(killed[0], signal.SIGTERM)
 

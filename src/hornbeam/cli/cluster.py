@@ -16,7 +16,7 @@ from hornbeam.cli.overview import Overview
 from hornbeam.cli.parquet_files import check_flags, open_files, training_frame
 from hornbeam.cli.progress import GROWING, PREDICTING, waiting, working
 from hornbeam.cli.terminal import note
-from hornbeam.dask.clients import local_cluster, remote_cluster
+from hornbeam.dask.clients import explaining_failures, local_cluster, remote_cluster
 from hornbeam.dask.fitting import ClusterFit
 from hornbeam.dask.predicting import answers_for
 from hornbeam.dask.table import SpreadTable
@@ -39,6 +39,7 @@ def _cluster(args: Namespace) -> Any:
     return remote_cluster(args.scheduler)
 
 
+@explaining_failures()
 def fit(args: Namespace) -> None:
     from hornbeam.cli.fitting import conclude
     from hornbeam.cli.learner import chosen_learner
@@ -75,6 +76,7 @@ def _overview(table: SpreadTable, glimpse: Table, n_read: int, lang: str) -> Ove
     )
 
 
+@explaining_failures()
 def predict(args: Namespace) -> None:
     from distributed import as_completed, futures_of
 

@@ -24,5 +24,5 @@ class Overview:
         y, regression = table.y, table.task == "regression"
         classes = {} if regression else {label: n for label, n in y.value_counts().items() if n}
         amounts = (y.min(), y.max()) if regression else None
-        blanks = table.X.isna().mean().to_dict()
+        blanks = {str(name): share for name, share in table.X.isna().mean().items()}
         return cls(len(y), table.task, classes, amounts, blanks, table.ignored, table.notes)

@@ -101,8 +101,8 @@ def take_census(
         for name in roles.features
         if name in listed or types[name].kind not in "iufm"
     }
-    shared = workers.share(chosen, roles.target if classifies else None)
-    seen = workers.merged(_both, workers.read(_look, frame[[*chosen, roles.target]], shared))
+    shared = chosen, roles.target if classifies else None
+    seen = workers.merged(_both, workers.read(_look, frame[[*chosen, roles.target]], *shared))
     if not seen.n_rows:
         raise HornbeamError("The frame has no rows. A tree needs at least one.")
     features = tuple(

@@ -1,6 +1,7 @@
 """Finds the cluster to work on, or starts one on this machine."""
 
 import logging
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,10 +9,11 @@ from typing import Any
 
 import dask.config
 import dask.dataframe as dd
-from distributed import Client, LocalCluster, default_client
+from distributed import Client, KilledWorker, LocalCluster, default_client
 from distributed.system import MEMORY_LIMIT
+from pyarrow import ArrowInvalid
 
-from hornbeam.data.names import shown
+from hornbeam.data.names import escaped, shown
 from hornbeam.errors import HornbeamError, WrongTypeError
 from hornbeam.threads import thread_count
 
@@ -19,8 +21,10 @@ _LOOPBACK = "127.0.0.1"
 _SHARE_OF_MEMORY = 0.8
 _LEAST_MEMORY = 1 << 30
 _SECONDS_TO_CONNECT = 10
-# These feed the dashboard, which a local cluster goes without.
-_WITHOUT_PROFILING = {
+_LOCAL_SETTINGS = {
+    # A pass takes less time than moving its partition would.
+    "distributed.scheduler.work-stealing": False,
+    # These feed the dashboard, which a local cluster goes without.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.admin.tick.interval": "500ms",
@@ -38,12 +42,25 @@ def check_frame(frame: Any) -> None:
 
 
 @contextmanager
+def _restoring_environment() -> Iterator[None]:
+    """Dask sets its workers' variables in this process too, and one limits a fit to one thread."""
+    before = dict(os.environ)
+    try:
+        yield
+    finally:
+        for name in dask.config.get("distributed.nanny.pre-spawn-environ"):
+            os.environ.pop(name, None)
+            os.environ.update({name: before[name]} if name in before else {})
+
+
+@contextmanager
 def local_cluster(n_workers: int | None = None, memory_each: int | None = None) -> Iterator[Any]:
     """A client of worker processes that listen on loopback alone, and spill to a private folder."""
     memory = int(_SHARE_OF_MEMORY * MEMORY_LIMIT)
     n_workers = n_workers or max(min(thread_count(None), memory // _LEAST_MEMORY), 1)
     with (
-        dask.config.set(_WITHOUT_PROFILING),
+        _restoring_environment(),
+        dask.config.set(_LOCAL_SETTINGS),
         tempfile.TemporaryDirectory(prefix="hornbeam-") as folder,
         LocalCluster(
             n_workers=n_workers,
@@ -81,3 +98,20 @@ def connected(client: Any) -> Iterator[Any]:
     else:
         with local_cluster() as own:
             yield own
+
+
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    """Turns the failures of a cluster that a user can mend into advice."""
+    try:
+        yield
+    except KilledWorker as error:
+        raise HornbeamError(
+            "Workers kept dying on one task, most likely for lack of memory. "
+            "Use smaller partitions, or give each worker more memory."
+        ) from error
+    except ArrowInvalid as error:
+        raise HornbeamError(
+            f"A partition cannot be read: {escaped(str(error))[:500]} "
+            "Check that every file is whole, and that all have the same columns."
+        ) from error

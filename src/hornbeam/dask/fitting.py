@@ -1,17 +1,15 @@
 """Fits an estimator on a Dask DataFrame. Only growth differs from a fit in memory."""
 
 import copy
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from distributed import KilledWorker
 
 from hornbeam.dask.census import Roles, take_census
-from hornbeam.dask.clients import check_frame, connected
+from hornbeam.dask.clients import check_frame, connected, explaining_failures
 from hornbeam.dask.scope import check_estimator
 from hornbeam.dask.table import SpreadTable
 from hornbeam.dask.workers import Workers
@@ -73,17 +71,6 @@ def _roles(frame: Any, target: Any, weight: Any) -> Roles:
     return Roles(features, target, weight)
 
 
-@contextmanager
-def _with_advice() -> Iterator[None]:
-    try:
-        yield
-    except KilledWorker as error:
-        raise HornbeamError(
-            "Workers kept dying on one task, most likely for lack of memory. "
-            "Use smaller partitions, or give each worker more memory."
-        ) from error
-
-
 class ClusterFit:
     """One fit. Making it checks the request; `run` does the work."""
 
@@ -101,7 +88,7 @@ class ClusterFit:
             from sklearn.utils import check_random_state
 
             seed = int(check_random_state(estimator.random_state or 0).randint(2**31))
-        with _with_advice():
+        with explaining_failures():
             about = self.roles, estimator._classifies, estimator.categorical_features
             census = take_census(workers, self.frame, *about)
             self.table = SpreadTable(
@@ -118,7 +105,7 @@ class ClusterFit:
         if self.table.is_small:
             return held_out(drawn, self.estimator._refit, seed, progress)
         sizing, test = (subsample(drawn, np.arange(half, drawn.n_rows, 2)) for half in (0, 1))
-        with _with_advice():
+        with explaining_failures():
             model = self._learn_from(self._twin()[0], sizing, lambda _: self._grown(False))
         return HeldOut([Trial(model, test)], self.table.census.n_rows - drawn.n_rows)
 

@@ -52,7 +52,7 @@ def class_factors(class_weight: Any, census: Census) -> Floats | None:
         return None
     counts = census.class_rows
     if isinstance(class_weight, str):
-        return census.n_rows / (len(counts) * counts)
+        return np.asarray(census.n_rows / (len(counts) * counts))
     return row_weights(None, class_weight, census.schema.targets, np.arange(len(counts))[None])
 
 
@@ -98,12 +98,12 @@ def encode(
 
 
 def _digest(sample: Sample, drawn: Ints) -> Digest:
-    weights = np.ones(sample.n_rows) if sample.weights is None else sample.weights
-    positive = weights[weights > 0]
+    weights, n_rows = sample.weights, sample.n_rows
+    positive = np.ones(1) if weights is None else weights[weights > 0]
     return Digest(
         subsample(sample, drawn),
-        len(positive),
-        float(weights.sum()),
+        n_rows if weights is None else len(positive),
+        n_rows if weights is None else float(weights.sum()),
         np.append(_range(positive), positive[positive != np.rint(positive)][:1]),
         np.array([np.count_nonzero(np.isnan(column)) for column in sample.columns.store]),
         _range(sample.targets),

@@ -46,7 +46,7 @@ def resumed(part: Part | None, codes: Array, grouping: Grouping, context: Contex
     no_rows = Sample(columns, grouping.batch.targets[None])
     shard = Shard(plan, no_rows, np.empty(0, np.intp), buckets, codes, _ALONE)
     # An array that has travelled may be unaligned, which a kernel takes for another type.
-    *batch, spans = (np.require(a, requirements="AW") for a in (*grouping.batch, grouping.spans))
+    *batch, spans = (np.require(a, None, ["A", "W"]) for a in (*grouping.batch, grouping.spans))
     shard.resume(Batch(*batch), spans)
     return shard
 

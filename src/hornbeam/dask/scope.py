@@ -31,7 +31,7 @@ def check_estimator(estimator: Any, weighted: bool) -> None:
     check_parameters(parameters, estimator._rules, owner)
     for name, allowed in (_ALLOWED | ({"scoring": (None,)} if weighted else {})).items():
         value = parameters.get(name, allowed[0])
-        if (hasattr(value, "shape") and value.shape) or value not in allowed:
+        if getattr(value, "ndim", 0) or value not in allowed:
             setting = f"{name}={quoted(value)}" if isinstance(value, str) else name
             raise HornbeamError(
                 f"{setting} is not available on a cluster{' with weights' * (name == 'scoring')}. "

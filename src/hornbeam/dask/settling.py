@@ -105,4 +105,5 @@ def settle(job: Job, parcels: list[Parcel], earlier: Array | None, search: Large
         survey.splits[own] = earlier
     job.open_in(survey.live)
     search.settle(lists, opened)
-    return survey.splits[own]
+    splits: Array = survey.splits[own]
+    return splits

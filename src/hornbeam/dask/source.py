@@ -8,7 +8,7 @@ import numpy as np
 from hornbeam.arrays import Bools, Floats, Ints
 from hornbeam.dask import passes, settling, subtrees
 from hornbeam.dask.passes import Context
-from hornbeam.dask.workers import Exchange, Future, Workers
+from hornbeam.dask.workers import Exchange, Future, Work, Workers
 from hornbeam.growth.assembly import assemble
 from hornbeam.growth.coding import Buckets
 from hornbeam.growth.crown import Crown
@@ -40,8 +40,8 @@ class Partitions:
         self.most_rows = max(workers.task_bytes // subtrees.bytes_per_row(plan), 1)
         """In a node that one worker finishes."""
 
-    def _share(self, top: Top, *arguments: Any) -> Future:
-        return self.workers.share(Context(self.plan, self.buckets, top), *arguments)
+    def _pass(self, work: Work, held: list[list[Any]], top: Top, *shared: Any) -> list[Future]:
+        return self.workers.each(work, held, Context(self.plan, self.buckets, top), *shared)
 
     def _add_totals(self, top: Top, nodes: Ints) -> None:
         add = passes.add_classes if self.plan.n_classes else passes.add_moments
@@ -49,20 +49,19 @@ class Partitions:
         top.totals[nodes], top.summaries[nodes, 0] = totals
 
     def total(self, top: Top, nodes: Ints) -> None:
-        shared = self._share(top, self.with_drawn)
-        self.groupings = self.workers.each(passes.start, shared, self.parts, self.codes)
+        self.groupings = self._pass(passes.start, [self.parts, self.codes], top, self.with_drawn)
         self._add_totals(top, nodes)
 
     def divide(self, top: Top, parents: Ints) -> None:
         children = (top.nodes["first_child"][parents, None] + [0, 1]).ravel()
-        shared, held = self._share(top, parents, children), (self.parts, self.codes)
-        self.groupings = self.workers.each(passes.divide, shared, *held, self.groupings)
+        held = [self.parts, self.codes, self.groupings]
+        self.groupings = self._pass(passes.divide, held, top, parents, children)
         self._add_totals(top, children)
 
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
         all_coded = np.diff(self.buckets.starts).max() <= N_BUCKETS
-        held = [None] * len(self.parts) if all_coded else self.parts, self.codes, self.groupings
-        counts = self.workers.each(passes.count, self._share(top, nodes, out.shape[2]), *held)
+        held = [[None] * len(self.parts) if all_coded else self.parts, self.codes, self.groupings]
+        counts = self._pass(passes.count, held, top, nodes, out.shape[2])
         out[:] = self.workers.merged(np.add, counts)
 
     def settle(self, search: LargeSearch) -> None:
@@ -110,7 +109,7 @@ def grow_on(source: Partitions, progress: Callable[[float], None]) -> Tree:
     finished = workers.exchange(work, jobs, source.parts, source.groupings)
     for number, (nodes, pieces) in enumerate(zip(jobs, finished, strict=True), 1):
         for node, piece in zip(nodes.tolist(), pieces, strict=True):
-            own = np.require(piece.nodes, requirements="AW"), piece.summaries.copy()
+            own = piece.nodes.copy(), piece.summaries.copy()
             crown.piece.under(node).fill(*own, piece.levels)
         progress(done + (1 - done) * number / len(jobs))
     return assemble(plan, crown.finish())

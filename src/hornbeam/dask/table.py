@@ -13,7 +13,7 @@ from hornbeam.dask.source import Partitions, grow_on
 from hornbeam.dask.workers import Future, Workers
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.coding import Buckets
-from hornbeam.growth.grow import plan_for
+from hornbeam.growth.grow import grow, plan_for
 from hornbeam.growth.large_table import grow_large
 from hornbeam.growth.plan import Plan, Weighting
 from hornbeam.growth.settings import Sample, Settings
@@ -47,9 +47,7 @@ class SpreadTable:
         wanted = _ROWS_FOR_BUCKETS if seed is None else min(_MOST_DRAWN, n_rows / 5)
         share = 1.0 if self.is_small and seed is not None else min(min(wanted, room) / n_rows, 1.0)
         factors = class_factors(class_weight, census)
-        parts = workers.read(
-            encode, frame, workers.share(census, roles, factors, (share, seed or 0))
-        )
+        parts = workers.read(encode, frame, census, roles, factors, (share, seed or 0))
         digests: list[Digest] = workers.client.gather(workers.pick(-1, parts))
         self.parts = [part for part, own in zip(parts, digests, strict=True) if own.n_weighty]
         self.weight = sum(own.weight for own in digests)
@@ -58,7 +56,7 @@ class SpreadTable:
         if not np.isfinite(self.weight):
             raise HornbeamError("The weights are too large to add up. Divide them by a constant.")
         self.some_weights = np.concatenate([own.some_weights for own in digests])
-        self.blanks = sum(own.blanks for own in digests)
+        self.blanks = np.sum([own.blanks for own in digests], axis=0)
         targets = np.concatenate([own.target_range for own in digests])
         self.target_range = float(targets.min()), float(targets.max())
         drawn = joined([own.drawn for own in digests])
@@ -87,11 +85,12 @@ class SpreadTable:
         else:  # Hardly a row has weight. Any buckets give the same tree.
             columns = Columns(np.zeros((1, plan.n_features)), self.features, 1)
         buckets = Buckets.fitted(columns, plan.n_levels, Team(1), one_in=1)
-        return buckets, self.workers.each(passes.code, self.workers.share(buckets), self.parts)
+        return buckets, self.workers.each(passes.code, [self.parts], buckets)
 
 
 def _compile(sample: Sample, settings: Settings) -> None:
-    """Grow a toy tree here first, so that workers on this machine find its kernels in the cache."""
+    """Grow toy trees here first, so that workers on this machine find the kernels in the cache."""
     loose = Settings(criterion=settings.criterion, max_depth=3)
     plan, rows = plan_for(sample, loose, weighty_rows(sample)[:1000])
     grow_large(plan, replace(sample), rows, None, Team(1), lambda _: None)
+    grow(replace(sample), loose, rows[:10])

@@ -5,11 +5,10 @@ import pickle
 import uuid
 import warnings
 from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial, reduce
 from operator import itemgetter
 from typing import Any, NamedTuple
-
-from dask.delayed import delayed
 
 from hornbeam.threads import slices
 
@@ -24,6 +23,22 @@ _MOST_MEMORY = 1 << 34
 
 def _run(work: Work, shared: bytes, *held: Any) -> Any:
     return work(*held, *pickle.loads(shared))
+
+
+def _run_numbered(work: Work, shared: bytes, _: str, frame: Any, partition_info: Any = None) -> Any:
+    return _run(work, shared, frame, partition_info["number"])
+
+
+def _frozen(arguments: tuple[Any, ...]) -> bytes:
+    return pickle.dumps(arguments, protocol=4)  # This one gives each array its own aligned memory.
+
+
+@contextmanager
+def _large_tasks() -> Iterator[None]:
+    """Dask advises scattering large arguments, but scattered data dies with its worker."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield
 
 
 def _keys(name: str, count: int) -> list[str]:
@@ -53,24 +68,20 @@ class Workers:
         self.task_bytes: int = min([*filter(None, shares), _MOST_MEMORY]) // 8
         """The memory that one task may take for its work."""
 
-    def share(self, *arguments: Any) -> Future:
-        # Scattered data would die with its worker. The scheduler keeps a task's arguments.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(bytes, pickle.dumps(arguments, protocol=4), pure=False)
+    def read(self, work: Work, frame: Any, *shared: Any) -> list[Future]:
+        """`work` on each partition of a Dask frame and its number, in the task that reads it."""
+        # The random word keeps these results apart from those of any other fit.
+        run = partial(_run_numbered, work, _frozen(shared), uuid.uuid4().hex)
+        results = frame.map_partitions(run, meta=(None, object), enforce_metadata=False)
+        with _large_tasks():
+            return list(self.client.compute(results.to_delayed()))
 
-    def read(self, work: Work, frame: Any, shared: Future) -> list[Future]:
-        """`work` on each partition of a Dask frame, and its number."""
-        parts = frame.to_delayed()
-        run, keys = delayed(partial(_run, work)), _keys(work.__name__, len(parts))
-        tasks = [run(shared, part, n, dask_key_name=keys[n]) for n, part in enumerate(parts)]
-        return list(self.client.compute(tasks))
-
-    def each(self, work: Work, shared: Future, *held: Sequence[Any]) -> list[Future]:
+    def each(self, work: Work, held: Sequence[list[Any]], *shared: Any) -> list[Future]:
         """`work` on the first item of each list, on the second of each, and so on."""
-        count = len(held[0])
-        keys = _keys(work.__name__, count)
-        return list(self.client.map(partial(_run, work), [shared] * count, *held, key=keys))
+        # As a dependency, the shared arguments would draw tasks away from their partitions.
+        run, keys = partial(_run, work, _frozen(shared)), _keys(work.__name__, len(held[0]))
+        with _large_tasks():
+            return list(self.client.map(run, *held, key=keys))
 
     def pick(self, position: int, results: list[Future]) -> list[Future]:
         """One item of each result, taken where it lies and before it can be spilled."""
@@ -89,9 +100,15 @@ class Workers:
         self, work: Exchange, jobs: list[Any], *held: list[Future], chained: Container[int] = ()
     ) -> Iterator[Any]:
         """Each job's result, in order. A job whose place is in `chained` awaits the one before."""
-        shared, latest = self.share(*work.for_finishing), None
+        if not jobs:
+            return
+        with _large_tasks():
+            shared, latest = (
+                self.client.submit(bytes, _frozen(work.for_finishing), pure=False),
+                None,
+            )
         for wave in slices(len(jobs), max(_MOST_PARCELS // len(held[0]), self.n_threads)):
-            packed = self.each(work.pack, self.share(jobs[wave], *work.for_packing), *held)
+            packed = self.each(work.pack, held, jobs[wave], *work.for_packing)
             results = []
             for place, key in enumerate(_keys(work.finish.__name__, len(jobs[wave])), wave.start):
                 finish = partial(_run, partial(work.finish, jobs[place]))
