@@ -101,6 +101,6 @@ def test_a_file_too_large_for_memory_points_to_the_flag(monkeypatch):
     assert "--scheduler local" in refusal("fit whole.parquet")
 
 
-def test_a_damaged_file_among_many_is_named(client):
+def test_a_damaged_file_among_many_is_named():
     Path("events/2.parquet").write_bytes(b"PAR1 cut short")
-    assert "2.parquet" in refusal(f"fit events --scheduler {client.scheduler.address}")
+    assert "2.parquet" in refusal("fit events --scheduler local")

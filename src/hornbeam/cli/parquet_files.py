@@ -12,7 +12,7 @@ import pandas as pd
 from hornbeam.cli.files import READING
 from hornbeam.cli.learner import flag_of
 from hornbeam.cli.progress import waiting
-from hornbeam.data.names import match_name, shown, tidy
+from hornbeam.data.names import escaped, match_name, tidy
 from hornbeam.data.reading import ReadOptions, Table, read_for_training
 from hornbeam.errors import HornbeamError
 from hornbeam.explain.holdout import evenly_spaced
@@ -42,9 +42,10 @@ def open_files(pattern: str) -> Any:
             path, index=False, split_row_groups="adaptive", blocksize=_PARTITION_BYTES
         )
     except (ValueError, OSError, ImportError, IndexError) as error:
+        reason = escaped(str(error.__cause__ or error).rstrip(". \n"))[:500]
         raise HornbeamError(
-            f'Cannot read "{pattern}" as Parquet: {shown(error)}. --scheduler takes a Parquet '
-            "file, a folder of them, or a pattern in quotes."
+            f'Cannot read "{pattern}" as Parquet: {reason}. --scheduler takes a Parquet file, a '
+            "folder of them, or a pattern in quotes."
         ) from None
     if not len(frame.columns):
         raise HornbeamError(f'"{pattern}" names no Parquet file with columns. Check the path.')
