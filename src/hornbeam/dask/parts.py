@@ -64,7 +64,8 @@ def _weights(given: pd.Series | None, factors: Floats | None, labels: Array) -> 
         weights = np.zeros(len(given)) if weightless else row_weights(given, None, (), labels)
     if factors is None:
         return weights
-    return factors[labels[0]] if weights is None else weights * factors[labels[0]]
+    by_class: Floats = factors[labels[0]]
+    return by_class if weights is None else weights * by_class
 
 
 def weighty_rows(sample: Sample) -> Ints:
