@@ -25,7 +25,7 @@ def time_estimator(library, case, X, y, weights, **options):
     model = kind(**case.settings, random_state=0, **options)
     if library is hornbeam:
         model.fit(X, y, sample_weight=weights)  # Compiles, if this is the first of its kind.
-    taken, _ = timed(lambda: model.fit(X, y, sample_weight=weights))
+    taken, _ = timed(lambda: model.fit(X, y, sample_weight=weights), budget=0.7)
     return taken, model.score(X, y, sample_weight=weights)
 
 
@@ -33,7 +33,7 @@ def time_peers(case, X, y, weights):
     """Each peer that can grow this tree: its time and its score."""
     results = {}
     for name, fit in peers.INSTALLED.items():
-        taken, predict = timed(fit, X, y, weights, case.settings, budget=0.5)
+        taken, predict = timed(fit, X, y, weights, case.settings, budget=0.3)
         if predict:
             results[name] = taken, np.average(predict() == y, weights=weights)
     return results

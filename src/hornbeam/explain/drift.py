@@ -112,7 +112,7 @@ def _stability_terms(then: Floats, now: Floats) -> Floats:
         np.where(rows > 0, rows, np.minimum(0.5, other / other.sum() * rows.sum())) / rows.sum()
         for rows, other in ((then, now), (now, then))
     )
-    return np.nan_to_num((new - old) * np.log(ratio(new, old)))
+    return np.asarray(np.nan_to_num((new - old) * np.log(ratio(new, old))))
 
 
 def _class_rates(model: Model, arrivals: _Arrivals, truth: Ints) -> tuple[Floats, Floats, Floats]:

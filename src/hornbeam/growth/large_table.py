@@ -35,7 +35,7 @@ def counting_pays(
     per_cell = per_cell + 1.5 * (n_rows > 20_000)  # Beyond the cache, and on one thread.
     # Sorting and setting up are paid once, and so are shared by the levels that remain.
     to_sort = cells * density * per_cell + (cells * 18 + 300_000) / levels**1.5
-    to_count = cells * ((1.3 if plan.rules["exact_sums"] else 3.0) + 25 * opened_share)
+    to_count = cells * ((1.3 if plan.rules["exact_sums"] else 3.0) + 60 * opened_share)
     to_count += n_buckets * (plan.width(0) + 2) * (4 if plain else 12)
     # Where sorting comes in the end, each large node means one more workspace.
     to_count += 400_000 * ((levels > 6) | plan.best_first)

@@ -69,14 +69,10 @@ class Columns:
         return not isinstance(self.store, np.ndarray | list)
 
     def column(self, feature: int) -> Floats:
-        values: Floats
-        if isinstance(self.store, list):
-            values = self.store[feature]
-        elif self.is_sparse:
-            values = self.store[:, [feature]].toarray()[:, 0]
-        else:
-            values = self.store[:, feature]
-        return values
+        store = self.store
+        if self.is_sparse:
+            return np.asarray(store[:, [feature]].toarray()[:, 0])
+        return np.asarray(store[feature] if isinstance(store, list) else store[:, feature])
 
     def take(self, rows: Ints | slice) -> "Columns":
         store = self.store

@@ -44,14 +44,11 @@ class Model:
 
     def decide(self, probabilities: Floats) -> Ints:
         """The class to choose, along the last axis: the likeliest or cheapest, first of equals."""
-        choice: Ints
         if self.costs is None:
-            choice = probabilities.argmax(axis=-1)
-        else:
-            expected = probabilities @ self.costs
-            least = expected.min(axis=-1, keepdims=True)
-            choice = (expected <= least + TIE * abs(self.costs).max()).argmax(axis=-1)
-        return choice
+            return np.asarray(probabilities.argmax(axis=-1))
+        expected = probabilities @ self.costs
+        least = expected.min(axis=-1, keepdims=True)
+        return np.asarray((expected <= least + TIE * abs(self.costs).max()).argmax(axis=-1))
 
     def answers(self, values: Floats) -> list[Array]:
         """Per output, the label or number predicted from rows shaped like `tree.value`."""
