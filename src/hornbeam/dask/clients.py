@@ -21,7 +21,11 @@ _LOOPBACK = "127.0.0.1"
 _SHARE_OF_MEMORY = 0.8
 _LEAST_MEMORY = 1 << 30
 _SECONDS_TO_CONNECT = 10
-_LOCAL_SETTINGS = {
+_VARIABLES = "distributed.nanny.pre-spawn-environ"
+# Dask has glibc hand back every freed array at once, so each pass would fault its pages in again.
+_REUSING_MEMORY = {"MALLOC_TRIM_THRESHOLD_": 1 << 28, "MALLOC_MMAP_THRESHOLD_": 1 << 25}
+_AMPLE_MEMORY = 1 << 32
+_LOCAL_SETTINGS: dict[str, Any] = {
     # A pass takes less time than moving its partition would.
     "distributed.scheduler.work-stealing": False,
     # These feed the dashboard, which a local cluster goes without.
@@ -48,7 +52,7 @@ def _restoring_environment() -> Iterator[None]:
     try:
         yield
     finally:
-        for name in dask.config.get("distributed.nanny.pre-spawn-environ"):
+        for name in dask.config.get(_VARIABLES):
             os.environ.pop(name, None)
             os.environ.update({name: before[name]} if name in before else {})
 
@@ -58,14 +62,16 @@ def local_cluster(n_workers: int | None = None, memory_each: int | None = None) 
     """A client of worker processes that listen on loopback alone, and spill to a private folder."""
     memory = int(_SHARE_OF_MEMORY * MEMORY_LIMIT)
     n_workers = n_workers or max(min(thread_count(None), memory // _LEAST_MEMORY), 1)
+    memory_each = memory_each or memory // n_workers
+    reuse = {_VARIABLES: dask.config.get(_VARIABLES) | _REUSING_MEMORY}
     with (
+        dask.config.set(_LOCAL_SETTINGS | (reuse if memory_each >= _AMPLE_MEMORY else {})),
         _restoring_environment(),
-        dask.config.set(_LOCAL_SETTINGS),
         tempfile.TemporaryDirectory(prefix="hornbeam-") as folder,
         LocalCluster(
             n_workers=n_workers,
             threads_per_worker=1,
-            memory_limit=memory_each or memory // n_workers,
+            memory_limit=memory_each,
             host=_LOOPBACK,
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
