@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
+from hornbeam.kernels.compiler import generic, helper, variant, vectorised_kernel
 
 _INFINITY = np.float32(np.inf)
 
@@ -88,7 +88,7 @@ def _sparse_cell(cells: Any, feature: Any, row: Any) -> Any:
     return cells.values[at] if at < stop and cells.features[at] == feature else 0.0
 
 
-@kernel
+@vectorised_kernel
 def gather(cells: Cells, rows: Array, first_feature: int, out: Array) -> None:
     """Copy these rows of `len(out)` consecutive features, a feature to each row of `out`."""
     # Blocks of rows stay in the cache from one feature to the next.

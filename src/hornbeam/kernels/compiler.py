@@ -47,8 +47,9 @@ class _KernelLibrary(JITCodeLibrary):
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
-        options = llvm.create_pipeline_tuning_options(speed_level=2)
-        options.loop_vectorization = options.loop_unrolling = self.name in _VECTORISED
+        vectorised = self.name in _VECTORISED
+        options = llvm.create_pipeline_tuning_options(speed_level=3 if vectorised else 2)
+        options.loop_vectorization = options.loop_unrolling = vectorised
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
 
@@ -91,8 +92,8 @@ def kernel(function: Function) -> Function:
 
 
 def vectorised_kernel(function: Function) -> Function:
-    """A kernel whose loops are long and plain."""
-    _VECTORISED.add(function.__name__)
+    """A kernel whose loops are long and plain enough to repay unrolling and vectorising."""
+    _VECTORISED.add(f"{function.__name__}_{_DIGEST}")
     return kernel(function)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from hornbeam.arrays import Array
 from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.cells import Cells, cell
-from hornbeam.kernels.compiler import generic, helper, kernel, variant
+from hornbeam.kernels.compiler import generic, helper, variant, vectorised_kernel
 from hornbeam.kernels.impurity import Numbers, clear
 from hornbeam.kernels.records import ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable, branch_of
@@ -86,7 +86,7 @@ def _add_number(
     counts[bucket, LOSS] += weight * (target - centre) * (target - centre)
 
 
-@kernel
+@vectorised_kernel
 def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out: Array) -> None:
     """Fill `out[i, bucket]` with the statistics of node `nodes[i]`, for these features."""
     # Column by column, so that one column's codes stay in the cache for all the nodes.
@@ -107,7 +107,7 @@ def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out
                 _add_row(measure, counts, bucket, part.targets[at], weight, centre)
 
 
-@kernel
+@vectorised_kernel
 def count_labels(held: Held, features: Array, nodes: Array, out: Array, whole: Array) -> None:
     """`count` for unweighted classes and coded features: in integers, four columns to a pass."""
     last, n_classes = len(features) - 1, len(whole)
@@ -171,7 +171,7 @@ def _total_numbers(measure: Any, batch: Batch, totals: Array, summary: Array, la
     summary[0] = centre
 
 
-@kernel
+@vectorised_kernel
 def total(measure: Any, held: Held, top: Top, nodes: Array, lanes: Array) -> None:
     """Fill these nodes' totals; for a numeric target, about their means."""
     for index in nodes:
@@ -196,7 +196,7 @@ def _collect_block(
     return n_found
 
 
-@kernel
+@vectorised_kernel
 def collect(held: Held, nodes: Array, live: Array, lists: Array, found: Array, out: Batch) -> None:
     """Copy each list's opened cells from its `start` on, and set its `stop`. See `_collect_block`.
 
@@ -233,7 +233,7 @@ def _branches_of_buckets(node: Record, levels: LevelTable, tops: Array, out: Arr
             out[b] = lowest if lowest == branch_of(tops[b], node, levels, missing) else _UNSURE
 
 
-@kernel
+@vectorised_kernel
 def divide(
     held: Held,
     top: Top,

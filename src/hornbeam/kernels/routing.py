@@ -6,7 +6,7 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.cells import cell, count_below
-from hornbeam.kernels.compiler import helper, kernel
+from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 
 # A node, laid out for walking. Siblings are adjacent, and a leaf leads to itself.
 STEP = np.dtype(
@@ -44,7 +44,7 @@ def branch_of(value: float, split: Any, levels: LevelTable, missing: int) -> int
     return levels.branch[split.level_start + at] if listed else missing
 
 
-@kernel
+@vectorised_kernel
 def find_leaves(
     cells: Any,
     steps: Array,

@@ -82,19 +82,18 @@ def _finish_sorting(cells: Array, packed: Array, mask: int, spare: Array) -> Non
 @helper
 def _write_entries(feature: Record, cells: Array, packed: Array, mask: int, rows: Array) -> bool:
     """Rewrite sorted keys as entries. False, with nothing written, if values are out of order."""
-    disordered, last = False, -np.inf
-    for i in range(len(packed)):
-        value = cells[packed[i] & mask]
-        disordered |= value < last
-        last = value
+    disordered = False
+    for i in range(1, len(packed)):
+        if (packed[i] ^ packed[i - 1]) & ~mask == 0:  # Only equal keys need their values read.
+            disordered |= cells[packed[i] & mask] < cells[packed[i - 1] & mask]
     if disordered:
         return False
-    last_key, first = 0, packed[0] & mask
+    last, first = ~packed[0], 0
     for i in range(len(packed)):
         at = packed[i] & mask
-        key = sort_key(cells[at])
-        first = first if key == last_key else at
-        last_key = key
+        if (packed[i] ^ last) & ~mask or cells[at] > cells[first]:
+            first = at
+        last = packed[i]
         packed[i] = (feature.start + first) << 32 | (at if feature.complete else rows[at])
     return True
 
