@@ -20,14 +20,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _VECTORISED: set[str] = set()
 
 
-class _HelperLibrary(JITCodeLibrary):
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """The pass over the whole kernel makes this first pass needless."""
+
+
+class _HelperLibrary(_Library):
     """Code that is optimised and turned into machine code only as part of the kernel that calls it.
 
     By default Numba does both again at every level of the call graph, which doubles the first run.
     """
-
-    def _optimize_functions(self, module: Any) -> None:
-        pass
 
     def _optimize_final_module(self) -> None:
         self._finalized = True
@@ -37,7 +39,7 @@ class _HelperLibrary(JITCodeLibrary):
                 function.linkage = "available_externally"
 
 
-class _KernelLibrary(JITCodeLibrary):
+class _KernelLibrary(_Library):
     """Optimises a kernel together with its helpers, which become private to it.
 
     Most of our loops are either short or bound by look-ups, and are slower vectorised.
@@ -48,8 +50,9 @@ class _KernelLibrary(JITCodeLibrary):
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
         vectorised = self.name in _VECTORISED
-        options = llvm.create_pipeline_tuning_options(speed_level=3 if vectorised else 2)
+        options = llvm.create_pipeline_tuning_options(speed_level=3 if vectorised else 1)
         options.loop_vectorization = options.loop_unrolling = vectorised
+        options.slp_vectorization = vectorised
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
 
