@@ -35,7 +35,7 @@ def cut(frame, *edges):
     """A Dask frame whose partitions part at these rows; by default uneven, with empty ones."""
     edges = edges or (0, 7, len(frame) // 3, len(frame) // 3)
     parts = [frame[start:stop] for start, stop in pairwise([0, *edges, len(frame)])]
-    return dd.from_map(parts.__getitem__, range(len(parts)), meta=frame[:0])
+    return dd.from_map(lambda place: parts[place], range(len(parts)), meta=frame[:0])
 
 
 def assert_as_in_memory(estimator, frame, client, *edges, weight=None):

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from hornbeam.errors import HornbeamError
 
 if not all(map(find_spec, ("dask", "distributed", "pyarrow"))):
-    raise HornbeamError('A cluster needs Dask. Install it with: pip install "hornbeam[dask]"')
+    raise HornbeamError('A cluster needs Dask. Run: pip install "dask[dataframe,distributed]"')
 
 from hornbeam.dask.fitting import fit
 from hornbeam.dask.predicting import predict
