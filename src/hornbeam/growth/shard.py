@@ -17,7 +17,7 @@ from hornbeam.threads import Team
 from hornbeam.tree.structure import offsets
 
 _NANOSECONDS_PER_OPENED_CELL = 40
-_CELLS_AT_ONCE = 1 << 17
+_CELLS_AT_ONCE = 100_000
 
 
 class Shard:
