@@ -9,7 +9,9 @@ from hornbeam import threads
 from hornbeam.growth import crew, large_table, shard
 from hornbeam.growth import grow as growing
 from hornbeam.growth.candidates import examine
-from hornbeam.growth.settings import Settings
+from hornbeam.growth.settings import Sample, Settings
+from hornbeam.tree.columns import checked_columns
+from hornbeam.tree.schema import Feature
 from tests.growth.reference import assert_same_tree, random_sample
 
 COUNTED = ["gini", "entropy", "squared_error", "poisson"]
@@ -87,3 +89,19 @@ def test_threads_do_not_change_a_bit(options, monkeypatch, grow_counting):
         for other in others:
             assert_same_tree(alone, other)
             np.testing.assert_array_equal(alone.value, other.value)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_extremes_of_floating_point_are_bucketed_exactly(grow_counting):
+    rng, most = np.random.default_rng(0), np.finfo(float).max
+    pools = [
+        [-most, 0, most],
+        [np.nan],
+        [-5e-324, 0, 5e-324],
+        [-0.0, 0.0, 1],
+        2.0**53 + np.arange(600),
+    ]
+    X = np.column_stack([rng.choice(pool, 3000) for pool in pools])
+    columns = checked_columns(X, [Feature(f"x{j}") for j in range(len(pools))])
+    sample = Sample(columns, rng.integers(0, 2, (1, 3000), np.int32), (2,))
+    assert_same_tree(grow_counting(sample, Settings(), 100), growing.grow(sample, Settings()))

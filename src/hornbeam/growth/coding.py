@@ -47,7 +47,8 @@ class Buckets:
 
         omitted = sum(team.map(choose, slices(n_features, 32)))
         starts, only = offsets(sizes), np.full(sizes.sum(), np.nan)
-        feature, below = np.nonzero(np.nextafter(tops[:, :-1], np.inf) == tops[:, 1:])
+        with np.errstate(over="ignore"):
+            feature, below = np.nonzero(np.nextafter(tops[:, :-1], np.inf) == tops[:, 1:])
         real = np.isfinite(tops[feature, below + 1])
         only[(starts[feature] + below + 1)[real]] = tops[feature, below + 1][real]
         return cls(coding, starts, only, 1 - omitted / n_features)
