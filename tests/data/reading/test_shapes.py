@@ -140,7 +140,7 @@ def test_a_cell_pushed_past_the_header_is_refused(saved):
         ("a,b,a\n1,2,3\n", 'duplicate name: 2 columns are called "a"'),
         ("a,b, a \n1,2,3\n", "duplicate name"),
         (bytes(range(256)) * 4, "does not look like a table"),
-        (gzip.compress(b"a,b\n1,2\n" * 99)[:-12], "gzip data is damaged"),
+        (gzip.compress(b"a,b\n1,2\n" * 99, mtime=0)[:-12], "gzip data is damaged"),
         (b"PAR1\x15\x00 cut short", "Parquet file is damaged"),
         (b"PK\x03\x04 cut short", "Cannot read the workbook"),
         ('{"a":1}\n[1]\n', "Line 2 is not a JSON object"),
@@ -172,10 +172,10 @@ def test_a_table_beyond_memory_is_refused_before_it_is_allocated(saved, monkeypa
 
 def test_an_endless_line_or_archive_is_refused(saved, monkeypatch):
     with pytest.raises(HornbeamError, match="line is longer than the limit"):
-        read_table(saved(gzip.compress(b"a" * 2 * limits.MAX_LINE_LENGTH, 1)))
+        read_table(saved(gzip.compress(b"a" * 2 * limits.MAX_LINE_LENGTH, 1, mtime=0)))
     monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 10_000)
     with pytest.raises(HornbeamError, match="unpacks to more than"):
-        read_table(saved(gzip.compress(b"1,2\n" * 100_000)))
+        read_table(saved(gzip.compress(b"1,2\n" * 100_000, mtime=0)))
 
 
 def test_another_encoding_is_given_by_a_flag(saved):
