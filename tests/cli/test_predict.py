@@ -90,4 +90,3 @@ def test_the_model_remembers_how_its_table_was_spelled(flags, a, b, later):
     run(f"fit then.csv --prune none --model m.json {flags}")
     hornbeam.load("m.json").pruned(leaves=2).save("m.json")
     assert run("predict m.json now.csv").table()["prediction"].tolist() == ["a", "b"]
-    assert ("nulls in their place" in run("export m.json --to python").err) == ("missing" in flags)

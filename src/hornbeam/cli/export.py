@@ -9,7 +9,6 @@ from hornbeam.atomic import replacing
 from hornbeam.cli.files import WROTE, check_outputs, model_table
 from hornbeam.cli.progress import PREDICTING, working
 from hornbeam.cli.terminal import note, say
-from hornbeam.data.names import listed
 from hornbeam.errors import HornbeamError
 
 DISAGREES = 1
@@ -28,8 +27,6 @@ def run(args: Namespace) -> int:
     if args.verify and not _verified(args, estimator):
         note("Nothing was exported.")
         return DISAGREES
-    if (marks := estimator.model_.schema.spelling.missing) and args.to != "dot":
-        note(f"The model reads {listed(marks)} as missing. Give the export nulls in their place.")
     if args.output:
         with replacing(args.output) as draft:
             draft.write_bytes(

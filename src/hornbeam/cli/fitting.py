@@ -3,6 +3,7 @@
 import shlex
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from hornbeam.cli import log
@@ -30,6 +31,8 @@ SAVED = Phrase("Saved the model to {path}. To use it:", "模型已保存到 {pat
 def fit_table(args: Namespace, table: Table) -> None:
     with working(GROWING, args.lang) as progress:
         training = train(chosen_learner(args, table), table.X, table.y, progress)
+    schema = replace(training.model.schema, spelling=table.spelling)
+    training.estimator.model_ = replace(training.model, schema=schema)
     conclude(args, Overview.of(table), training, partial(training.held_out, args.seed), table)
 
 

@@ -5,23 +5,18 @@ import itertools
 import re
 import tempfile
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from hornbeam.atomic import replacing
 from hornbeam.cli.files import source_name
 from hornbeam.cli.terminal import note
 from hornbeam.estimators.base import TreeEstimator
-from hornbeam.tree.schema import Spelling
 
 LONGEST_STEM = 60
 
 
 def save(estimator: TreeEstimator, args: Namespace) -> str | None:
     """The path that now holds the model, if any."""
-    spelling = Spelling(tuple(args.missing), args.decimal, args.date_order, args.keep_case)
-    schema = replace(estimator.model_.schema, spelling=spelling)
-    estimator = estimator._with_model(replace(estimator.model_, schema=schema))
     if args.model:
         estimator.save(args.model)
         return str(args.model)

@@ -15,11 +15,13 @@ from hornbeam.data.kinds import chosen_categories, kind_of
 from hornbeam.data.moments import as_moments, moment_feature, to_microseconds
 from hornbeam.data.names import advice
 from hornbeam.data.numbers import to_numbers
+from hornbeam.data.spellings import marked_numbers, marked_values, respelled, unmarked
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.columns import Columns, checked_columns
-from hornbeam.tree.schema import Feature, Schema, unnamed_features
+from hornbeam.tree.schema import Feature, Schema, Spelling, unnamed_features
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_AS_THEY_ARE = Spelling()
 
 
 def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, bool]:
@@ -48,19 +50,20 @@ def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, 
             cells = as_moments(cells, feature.name)
             feature = moment_feature(feature.name, cells)
         features.append(feature)
-        parts.append(_encoded(cells, feature, "Fix the cell, or list it in categorical_features."))
+        fix = "Fix the cell, or list it in categorical_features."
+        parts.append(_encoded(cells, feature, _AS_THEY_ARE, fix))
     return checked_columns(_of_one_type(parts), tuple(features)), named
 
 
 def encode_columns(X: Any, schema: Schema, lazily: bool = False) -> Columns:
     """Encode a table as the training table was encoded. See `checked_columns` for `lazily`."""
-    features = schema.features
+    features, spelling = schema.features, schema.spelling
     if (
         type(X) is np.ndarray
         and X.shape[1:] == (len(features),)
         and X.dtype in _FLOATS
         and schema.all_numeric
-        and not schema.named
+        and not (schema.named or spelling.missing)
         and X.flags.aligned
     ):
         return checked_columns(X, features, lazily)
@@ -69,9 +72,9 @@ def encode_columns(X: Any, schema: Schema, lazily: bool = False) -> Columns:
     if table.matrix is not None and schema.all_numeric:
         in_order = order == range(table.shape[1])
         matrix = table.matrix if in_order else table.matrix[:, order]
-        return checked_columns(as_floats(matrix), features, lazily)
+        return checked_columns(_unmarked_matrix(as_floats(matrix), spelling), features, lazily)
     parts = [
-        _encoded(table.cells(position), feature, "Fix the cell, or leave it blank.")
+        _encoded(table.cells(position), feature, spelling, "Fix the cell, or leave it blank.")
         for position, feature in zip(order, features, strict=True)
     ]
     return checked_columns(_of_one_type(parts), features, lazily)
@@ -82,9 +85,9 @@ def unseen_categories(X: Any, schema: Schema) -> dict[int, Array]:
     table = open_table(X)
     unseen = {}
     for at, position in enumerate(_matched(table, schema)):
-        if schema.features[at].kind == "categorical":
-            column = coded(table.cells(position))
-            known = np.array(positions(column.values, schema.features[at].levels)) >= 0
+        if (feature := schema.features[at]).kind == "categorical":
+            column = respelled(coded(table.cells(position)), feature, schema.spelling)
+            known = np.array(positions(column.values, feature.levels)) >= 0
             if not known.all():
                 texts = np.array(list(map(str, column.values)), object)
                 texts[known] = None
@@ -136,13 +139,21 @@ def _matched(table: Table, schema: Schema) -> Sequence[int]:
     return range(n_features)
 
 
-def _encoded(cells: Cells, feature: Feature, fix: str) -> Any:
+def _unmarked_matrix(matrix: Any, spelling: Spelling) -> Any:
+    if not spelling.missing or not (marks := marked_numbers(spelling)):
+        return matrix
+    return unmarked(matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), marks)
+
+
+def _encoded(cells: Cells, feature: Feature, spelling: Spelling, fix: str) -> Any:
     """A column as floats; a category column as a function of the float type to use."""
+    if feature.kind == "categorical":
+        return lambda dtype: to_codes(respelled(coded(cells), feature, spelling), feature, dtype)
     if feature.kind == "numeric":
-        return to_numbers(cells, f"Column {quoted(feature.name)}", fix)
-    if feature.kind == "datetime":
-        return to_microseconds(as_moments(cells, feature.name), feature)
-    return lambda dtype: to_codes(coded(cells), feature, dtype)
+        values = to_numbers(cells, f"Column {quoted(feature.name)}", fix)
+    else:
+        values = to_microseconds(as_moments(cells, feature.name), feature)
+    return unmarked(values, marked_values(feature, spelling))
 
 
 def _of_one_type(parts: list[Any]) -> list[Floats]:

@@ -14,8 +14,8 @@ import pandas as pd
 
 from hornbeam.atomic import PathLike, replacing
 from hornbeam.data.names import escaped, shown
-from hornbeam.data.reading.numbers import PLAIN, parse_number
 from hornbeam.data.reading.words import spell
+from hornbeam.data.written_numbers import PLAIN, parse_number
 from hornbeam.errors import HornbeamError
 
 CELLS_AT_ONCE = 1_000_000

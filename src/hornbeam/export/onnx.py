@@ -7,6 +7,7 @@ import numpy as np
 from onnx import ModelProto, TensorProto, ValueInfoProto, helper
 
 from hornbeam.arrays import Array
+from hornbeam.data.spellings import marked_values, other_spellings
 from hornbeam.explain.cells import used_features
 from hornbeam.export.cells import holds_text, level_numbers
 from hornbeam.export.inputs import TENSOR, input_names, takes_one_tensor
@@ -80,16 +81,20 @@ def _routed(graph: Graph, model: Model, first_input: str) -> tuple[str, str | No
 def _encoded(graph: Graph, model: Model) -> Cells:
     schema, positions = model.schema, used_features(model.tree)
     one_tensor, names = takes_one_tensor(schema), input_names(schema)
-    if one_tensor and all(schema.features[at].kind != "categorical" for at in positions):
+    as_given = all(schema.features[at].kind != "categorical" for at in positions)
+    if one_tensor and as_given and not schema.spelling.missing:
         return Cells(TENSOR, np.arange(len(names)))
     columns = []
     for position in positions:
         feature = schema.features[position]
         column = graph("Gather", TENSOR, [position], axis=1) if one_tensor else names[position]
         if feature.kind == "categorical":
-            text = holds_text(feature)
-            keys = np.array(feature.levels, object) if text else level_numbers(feature)
-            column = graph.look_up(column, keys, np.arange(len(keys), dtype=np.float64), np.nan)
+            text, others = holds_text(feature), other_spellings(feature, schema.spelling)
+            keys = np.array([*feature.levels, *others], object) if text else level_numbers(feature)
+            codes = np.array([*range(len(feature.levels)), *others.values()], np.float64)
+            column = graph.look_up(column, keys, codes, np.nan)
+        for mark in marked_values(feature, schema.spelling):
+            column = graph("Where", graph("Equal", column, mark), np.nan, column)
         columns.append(column)
     slots = np.zeros(len(names), np.int64)
     slots[positions] = np.arange(len(positions))

@@ -8,6 +8,7 @@ import numpy as np
 
 from hornbeam.data.categories import positions
 from hornbeam.data.numbers import number_in
+from hornbeam.data.spellings import marked_values, other_spellings
 from hornbeam.explain.cells import used_features
 from hornbeam.export import python_parts as parts
 from hornbeam.export.cells import holds_text, last_moment, moment_text
@@ -16,7 +17,7 @@ from hornbeam.export.results import plain, tie_gap
 from hornbeam.export.spreading import whole
 from hornbeam.tree.conditions import Condition, Interval, Levels, edge_conditions
 from hornbeam.tree.model import Model
-from hornbeam.tree.schema import Feature, Level
+from hornbeam.tree.schema import Feature, Level, Spelling
 
 
 def to_python(model: Model) -> str:
@@ -107,17 +108,25 @@ def _reading(model: Model) -> list[str]:
         reader = _reader(feature)
         readers[reader] = parts.READERS[reader]
         more = f", zoned={feature.time_zone is not None}" if feature.kind == "datetime" else ""
-        if holds_text(feature) and (spellings := _spellings(feature)):
+        if holds_text(feature) and (spellings := _spellings(feature, model.schema.spelling)):
             more = f", spellings={spellings!r}"
-        lines.append(f"        {feature.name!r}: {reader}(row[{feature.name!r}]{more}),")
+        cell = f"{reader}(row[{feature.name!r}]{more})"
+        if marks := marked_values(feature, model.schema.spelling):
+            if feature.kind == "datetime":
+                marks = [(feature.origin + int(mark)) * 1000 for mark in marks]
+            cell, readers["_unmarked"] = f"_unmarked({cell}, {marks!r})", parts.UNMARKED
+        lines.append(f"        {feature.name!r}: {cell},")
     return ["\n".join([*lines, "    }"]), *readers.values(), *([parts.BLANK] if readers else [])]
 
 
-def _spellings(feature: Feature) -> dict[float, Level]:
+def _spellings(feature: Feature, spelling: Spelling) -> dict[Level, Level]:
     """Categories such as "007" and "TRUE", under the values that the model would take for them."""
     numbers = [n for n in map(number_in, feature.levels) if n is not None and math.isfinite(n)]
     values = [False, True, *(int(n) if n % 1 == 0 else n for n in numbers)]
-    found = zip(values, positions(values, feature.levels), strict=True)
+    found: list[tuple[Level, int]] = [
+        *zip(values, positions(values, feature.levels), strict=True),
+        *other_spellings(feature, spelling).items(),
+    ]
     return {v: feature.levels[at] for v, at in found if at >= 0 and str(v) != feature.levels[at]}
 
 

@@ -40,6 +40,10 @@ CHEAPEST = '''def _decide(shares):
 BLANK = """def _blank(value):
     return not isinstance(value, str) and str(value) in ("None", "nan", "NaN", "NaT", "<NA>")"""
 
+UNMARKED = '''def _unmarked(value, marks):
+    """In the training table, these stood for a missing value."""
+    return None if value in marks else value'''
+
 READERS = {
     "_number": """def _number(value):
     number = float(value.strip() or "nan") if isinstance(value, str) else value

@@ -89,7 +89,7 @@ class _Expressions:
 
     def __init__(self, model: Model, dialect: Dialect) -> None:
         tree = model.tree
-        test = Tests(model.schema.features, dialect, large=tree.n_leaves > _MANY_LEAVES)
+        test = Tests(model.schema, dialect, large=tree.n_leaves > _MANY_LEAVES)
         self._model, self._dialect = model, dialect
         self._conditions = edge_conditions(tree)
         spreads = tree.spreads_missing and tree.n_leaves > 1

@@ -1,12 +1,16 @@
 """A branch's condition as a SQL test that is true for exactly the rows that meet it."""
 
+import math
 import re
-from collections.abc import Sequence
+from functools import cache
 
+import numpy as np
+
+from hornbeam.data.spellings import marked_values, other_spellings
 from hornbeam.export.cells import last_moment, moment_text
 from hornbeam.export.dialects import Dialect
 from hornbeam.tree.conditions import Condition, Cut, Interval, Levels
-from hornbeam.tree.schema import Feature
+from hornbeam.tree.schema import Feature, Schema
 
 ALWAYS, NEVER = "1 = 1", "1 = 0"
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -16,8 +20,10 @@ _BOOLEANS = {("no", "yes"), ("false", "true"), ("f", "t")}
 class Tests:
     """Writes tests on the table `t`. One with OR in it comes in parentheses."""
 
-    def __init__(self, features: Sequence[Feature], dialect: Dialect, large: bool) -> None:
-        self._features = features
+    def __init__(self, schema: Schema, dialect: Dialect, large: bool) -> None:
+        self._features = features = schema.features
+        self._marks = cache(lambda at: marked_values(features[at], schema.spelling))
+        self._others = cache(lambda at: other_spellings(features[at], schema.spelling))
         self._dialect = dialect
         self._threshold = dialect.one_of_many if large else "{value}"
         self._columns: dict[int, str] = {}
@@ -35,7 +41,8 @@ class Tests:
 
     def _interval(self, condition: Interval, feature: Feature, column: str) -> str:
         is_nan = self._dialect.is_nan.format(x=column) if feature.kind == "numeric" else ""
-        blank = [f"{column} IS NULL", *filter(None, [is_nan])]
+        marked = self._marked(condition, feature, column)
+        blank = [f"{column} IS NULL", *filter(None, [is_nan]), *marked]
         if not condition.known:
             return _any_of(blank) if condition.missing else NEVER
         cut = condition.low or condition.high
@@ -44,7 +51,22 @@ class Tests:
             return _any_of([bound, *blank]) if bound else ALWAYS
         # Most engines take NaN to be greater than any number.
         guard = [f"NOT {is_nan}"] if is_nan and not condition.high else []
+        guard += [f"NOT ({test})" for test in marked]
         return " AND ".join([bound or f"{column} IS NOT NULL", *guard])
+
+    def _marked(self, condition: Interval, feature: Feature, column: str) -> list[str]:
+        """A test for each mark of a missing value that would otherwise part from the blanks."""
+        tests = []
+        for mark in self._marks(condition.feature):
+            if condition.holds(np.array(mark)) == condition.missing:
+                continue
+            if feature.kind == "numeric":
+                tests.append(f"{column} = {self._literal(mark, column)}")
+            else:
+                cuts = (Cut(at, at, at) for at in (math.nextafter(mark, -math.inf), mark))
+                sides = zip(cuts, (True, False), strict=True)
+                tests.append(" AND ".join(self._bound(feature, column, *side) for side in sides))
+        return tests
 
     def _bound(self, feature: Feature, column: str, cut: Cut, above: bool) -> str:
         dialect, sign = self._dialect, ">" if above else "<="
@@ -69,10 +91,11 @@ class Tests:
 
     def _levels(self, condition: Levels, feature: Feature, column: str) -> str:
         dialect = self._dialect
-        codes = sorted(condition.excluded if condition.missing else condition.codes)
+        codes = condition.excluded if condition.missing else condition.codes
         if not codes:
             return ALWAYS if condition.missing else NEVER
-        levels, operand = [feature.levels[code] for code in codes], column
+        levels, operand = [feature.levels[code] for code in sorted(codes)], column
+        levels += [text for text, code in self._others(condition.feature).items() if code in codes]
         if isinstance(levels[0], str):
             levels = [f"{level}{dialect.text_end}" for level in levels]
             if condition.feature not in self._texts:

@@ -2,7 +2,7 @@
 
 import re
 import zoneinfo
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -38,12 +38,14 @@ class Target:
 
 @dataclass(frozen=True)
 class Spelling:
-    """What the user said about the cells of the training file, which later files are read by."""
+    """How the training file wrote its cells, and so how later tables are read."""
 
     missing: tuple[str, ...] = ()
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     keep_case: bool = False
+    variants: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
+    """By column, each text that the reader merged into a category, and that category."""
 
 
 @dataclass(frozen=True, eq=False)

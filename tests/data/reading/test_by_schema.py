@@ -53,7 +53,8 @@ def test_digits_and_blanks_are_what_they_were_in_training(repeats, read):
 
 def test_a_category_is_recognised_however_it_is_spelled(read):
     table = read("code,age\n a7,1\n1.0,1\nNA,1\nN/A,1\n", CODE)
-    assert (values(table.X["code"]), table.notes) == (["A7", "1", "NA", None], [])
+    assert values(table.X["code"]) == ["A7", "1", "NA", None]
+    assert 'read "a7", "1.0" as "A7", "1"' in table.notes[0]
 
 
 def test_levels_that_differ_by_case_stay_apart(read):

@@ -18,9 +18,9 @@ from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import Row
 from hornbeam.data.reading.likeness import is_value
 from hornbeam.data.reading.marks import CLEAR, DOUBTFUL, is_mark, without_marks
-from hornbeam.data.reading.numbers import are_codes
 from hornbeam.data.reading.source import Text
 from hornbeam.data.reading.words import Words
+from hornbeam.data.written_numbers import are_codes
 
 FEW_LABELS = 100
 # pandas looks up every cell that starts as some mark does, so "-" would slow all negative numbers.

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from hornbeam.data.names import listed, shown, tidy
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.marks import CLEAR, is_mark, note_marks
-from hornbeam.data.reading.numbers import is_plain
 from hornbeam.data.reading.words import Words
+from hornbeam.data.written_numbers import is_plain
 from hornbeam.language import Phrase
 from hornbeam.tree.schema import Level
 
@@ -30,6 +30,12 @@ COLUMN = Phrase("column {name}", "列 {name} ")
 AS_CATEGORY = Phrase(
     'Column {name}: kept "NA" as a category. If it means missing, pass --missing NA.',
     '列 {name}：已将 "NA" 保留为一个类别。如果它表示缺失，请加 --missing NA。',
+)
+RESPELLED = Phrase(
+    "Column {name}: read {spellings} as {levels}. Exports, and predict in Python, know only the "
+    "spellings of the training file.",
+    "列 {name}：已将 {spellings} 读作 {levels}。导出的模型和 Python 中的 predict "
+    "只认得训练文件中出现过的写法。",
 )
 UNSEEN = Phrase(
     "Column {name}: unseen in training, in {count:,} of {total:,} rows: {levels}.",
@@ -49,13 +55,16 @@ def read_categories(grid: Grid, name: str, job: Job, as_labels: bool = False) ->
     elif not as_labels and all(text.lower() in TRUTHS for text in levels):
         levels = {text: TRUTHS[text.lower()] for text in levels}
     values = [levels[spelling[text]] if text in spelling else None for text in texts]
+    pairs = zip(words.texts, values, strict=True)
+    if variants := {text: to for text, to in pairs if isinstance(to, str) and to != text}:
+        job.variants[name] = variants
     return _categorical(words, values, sorted(set(levels.values())))
 
 
 def _marks(name: str, texts: set[str], grid: Grid, job: Job) -> set[str]:
     """The texts that mean missing here."""
     if job.options.missing:
-        return {"", *map(tidy, job.options.missing)}
+        return {"", *filter(_is_told_mark(job), texts)}
     real = {"None", "none", *("-" if "+" in texts else "")}
     if "NA" in texts and all(text.isupper() for text in texts if text) and len(texts - {""}) > 2:
         real.add("NA")  # Beside EU and APAC it is a region.
@@ -64,6 +73,11 @@ def _marks(name: str, texts: set[str], grid: Grid, job: Job) -> set[str]:
     if "NA" in texts - marks:
         job.note(AS_CATEGORY, name=shown(name))
     return marks | {""}
+
+
+def _is_told_mark(job: Job) -> Callable[[str], bool]:
+    keys = {_key(tidy(mark), keep_case=True) for mark in job.options.missing}
+    return lambda text: _key(text, keep_case=True) in keys
 
 
 def _key(text: str, keep_case: bool) -> str:
@@ -96,17 +110,23 @@ def match_categories(grid: Grid, name: str, levels: Sequence[Level], job: Job) -
     """Each cell as the level of a model that it spells. An unseen one is counted, and kept."""
     words = grid.words(name)
     known = KnownLevels(levels, job.options.keep_case)
-    told = set(map(tidy, job.options.missing))
+    is_told, remembered = _is_told_mark(job), job.usual.variants.get(name, {})
+    respelled: dict[str, str] = {}
     values: list[Level | None] = []
     unseen: dict[str, int] = defaultdict(int)
     for text, count in zip(words.texts, words.counts.tolist(), strict=True):
         level, plain = known.find(text), tidy(text)
-        if plain in told or (level is None and is_mark(plain) and plain.lower() != "none"):
+        if is_told(plain) or (level is None and is_mark(plain) and plain.lower() != "none"):
             level = None
         elif level is None:
             level = plain
             unseen[plain] += count
+        elif isinstance(level, str) and level != text and text not in remembered:
+            respelled[text] = level
         values.append(level)
+    if respelled:
+        spellings, usual = listed([*respelled], 3), listed([*dict.fromkeys(respelled.values())], 3)
+        job.note(RESPELLED, name=shown(name), spellings=spellings, levels=usual)
     if unseen:
         count, total = sum(unseen.values()), len(words.codes)
         job.note(UNSEEN, name=shown(name), count=count, total=total, levels=listed([*unseen], 3))

@@ -12,7 +12,7 @@ from hornbeam.data.limits import MAX_LINE_LENGTH
 from hornbeam.data.names import folded
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import is_empty
-from hornbeam.data.reading.numbers import parse_number
+from hornbeam.data.written_numbers import parse_number
 
 SPACE, GAP = " ", "  "
 SEPARATORS = ("\t", ";", "|", ",", "，", SPACE, GAP)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import TypeVar
 
-from hornbeam.data.reading.dates import date_orders, parse_moment
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.marks import are_marks, without_marks
-from hornbeam.data.reading.numbers import decimal_marks, is_plain, parse_number
 from hornbeam.data.reading.words import Words
+from hornbeam.data.written_dates import date_orders, parse_moment
+from hornbeam.data.written_numbers import decimal_marks, is_plain, parse_number
 
 Parsed = TypeVar("Parsed")
 

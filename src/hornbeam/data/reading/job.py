@@ -22,6 +22,14 @@ class Job:
     usual: Spelling = field(default_factory=Spelling)
     """The training file's, which settles what this file leaves in doubt."""
     notes: list[str] = field(default_factory=list)
+    variants: dict[str, dict[str, str]] = field(default_factory=dict)
+    """As in `Spelling`: what this reading has merged."""
+
+    @property
+    def spelling(self) -> Spelling:
+        told, usual = self.options, self.usual
+        decimal, date_order = told.decimal or usual.decimal, told.date_order or usual.date_order
+        return Spelling(tuple(told.missing), decimal, date_order, told.keep_case, self.variants)
 
     def say(self, phrase: Phrase, **values: object) -> str:
         return phrase(self.options.lang, **values)

@@ -12,14 +12,15 @@ from hornbeam.arrays import Ints
 from hornbeam.data.identifiers import is_named_like_an_id
 from hornbeam.data.names import shown
 from hornbeam.data.reading.categories import read_categories
-from hornbeam.data.reading.dates import parse_moment
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.likeness import is_value
 from hornbeam.data.reading.marks import are_marks
-from hornbeam.data.reading.numbers import are_codes, is_currency, is_plain, parse_number
 from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible
 from hornbeam.data.reading.words import Words
+from hornbeam.data.spellings import marked_moments, marked_numbers, unmarked
+from hornbeam.data.written_dates import parse_moment
+from hornbeam.data.written_numbers import are_codes, is_currency, parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
@@ -160,16 +161,18 @@ def _argument(text: str) -> str:
 
 
 def _finished(values: Any, job: Job) -> Any:
-    """Numbers as int64 or float64, without those that the user calls missing."""
+    """Dates, or numbers as int64 or float64, without those that the user calls missing."""
     if values.dtype.kind == "M":
-        return values.array if isinstance(values, pd.Series) else values
+        times: Any = pd.DatetimeIndex(values)
+        if job.options.missing and len(marks := marked_moments(job.spelling)):
+            times = times.where(~(times.tz_convert(None) if times.tz else times).isin(marks))
+        return times.array
     if isinstance(values, pd.Series):
         whole = values.dtype.kind == "i" and not values.hasnans
         values = (
             values.to_numpy(np.int64) if whole else values.to_numpy(np.float64, na_value=np.nan)
         )
-    if told := [float(mark) for mark in job.options.missing if is_plain([mark], ".")]:
-        values = np.where(np.isin(values, told), np.nan, values)
+    values = unmarked(values, marked_numbers(job.spelling))
     return whole_if_possible(values) if values.dtype.kind == "f" else values
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hornbeam.data.names import folded
-from hornbeam.data.reading.dates import parse_moment
 from hornbeam.data.reading.marks import is_mark, without_marks
-from hornbeam.data.reading.numbers import parse_number
+from hornbeam.data.written_dates import parse_moment
+from hornbeam.data.written_numbers import parse_number
 
 PROFILED_CELLS = 20
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from hornbeam.errors import HornbeamError
 from hornbeam.language import checked_language
@@ -17,8 +18,8 @@ class ReadOptions:
     encoding: str | None = None
     separator: str | None = None
     header: bool | None = None
-    decimal: str | None = None
-    date_order: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
     missing: Sequence[str] = ()
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
@@ -37,5 +38,6 @@ class ReadOptions:
                 raise HornbeamError('--separator must be one character, "tab" or "space".')
             object.__setattr__(self, "separator", separator)
         for name in ("missing", "categorical", "numeric"):
-            given = getattr(self, name) or ()
-            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+            given = getattr(self, name)
+            items = [given] if isinstance(given, str | int | float) else given or ()
+            object.__setattr__(self, name, tuple(map(str, items)))

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from hornbeam.arrays import Array
 from hornbeam.data.names import shown
-from hornbeam.data.reading.dates import ISO, ORDERS, parse_moment
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.numbers import Number, is_currency, parse_number
+from hornbeam.data.written_dates import ISO, ORDERS, parse_moment, timestamps
+from hornbeam.data.written_numbers import Number, is_currency, parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
@@ -80,7 +79,7 @@ def _with_one_unit(numbers: list[Number | None]) -> list[Number | None]:
 
 def read_moments(texts: list[str], grid: Grid, job: Job) -> Reading:
     if all(map(ISO.fullmatch, texts)):
-        return Reading(_timestamps(texts, zoned=False))
+        return Reading(timestamps(texts, zoned=False))
     moments = [parse_moment(text) for text in texts]
     # A time without an offset cannot be compared with those that have one.
     zoned = 2 * sum(m.zoned for m in moments if m) > sum(m is not None for m in moments)
@@ -95,13 +94,8 @@ def read_moments(texts: list[str], grid: Grid, job: Job) -> Reading:
         at = differing[0]
         readings = f"{day_first[at]} or {month_first[at]}"
         doubt = at, readings, "--date-order dmy or --date-order mdy"
-    values = _timestamps(month_first if order == "mdy" else day_first, zoned)
+    values = timestamps(month_first if order == "mdy" else day_first, zoned)
     return Reading(values, example=next(iter(differing), None), doubt=doubt)
-
-
-def _timestamps(texts: Sequence[str | None], zoned: bool) -> Any:
-    times = pd.to_datetime(np.array(texts, object), format="ISO8601", errors="coerce", utc=zoned)
-    return (times if times.unit == "ns" else times.as_unit("us")).array
 
 
 def _differences(first: Sequence[object], second: Sequence[object]) -> list[int]:

@@ -12,6 +12,7 @@ from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
+from hornbeam.tree.schema import Spelling
 
 UNLABELLED = Phrase(
     "Left out {count:,} of {total:,} rows for lack of a label in {name}, the first in row {row}.",
@@ -30,6 +31,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     cells: pd.DataFrame | None = None
     """The columns that were asked for, as the file has them."""
+    spelling: Spelling = field(default_factory=Spelling)
+    """What a model fitted on the table should remember."""
 
 
 def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -72,7 +72,9 @@ def read_for_training(
     ignored |= set_aside
     if not features:
         raise _no_features(target, ignored)
-    return Table(frame_of(features), pd.Series(y, name=target), task, ignored, job.distinct_notes())
+    job.variants = {name: texts for name, texts in job.variants.items() if name not in ignored}
+    X, y = frame_of(features), pd.Series(y, name=target)
+    return Table(X, y, task, ignored, job.distinct_notes(), spelling=job.spelling)
 
 
 def _read_features(

@@ -2,8 +2,11 @@
 
 import datetime
 import re
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?", re.ASCII)
 ORDERS = ("dmy", "mdy")
@@ -46,6 +49,12 @@ class Moment(NamedTuple):
 
     def value(self, order: str) -> str | None:
         return self.day_first if order == "dmy" else self.month_first
+
+    def certain(self, order: str | None) -> str | None:
+        """The only reading, or else that of the given order."""
+        if self.day_first and self.month_first and self.day_first != self.month_first:
+            return order and self.value(order)
+        return self.day_first or self.month_first
 
 
 def parse_moment(cell: str) -> Moment | None:
@@ -92,6 +101,14 @@ def _day(year: str, month: str, day: str) -> str | None:
         return datetime.date(century + int(year), number, int(day)).isoformat()
     except ValueError:
         return None
+
+
+def timestamps(texts: Sequence[str | None], zoned: bool) -> Any:
+    """ISO 8601 texts as a pandas array."""
+    import pandas as pd
+
+    times = pd.to_datetime(np.array(texts, object), format="ISO8601", errors="coerce", utc=zoned)
+    return (times if times.unit == "ns" else times.as_unit("us")).array
 
 
 def date_orders(moments: list[Moment]) -> list[str]:
