@@ -21,6 +21,7 @@ from hornbeam.estimators.training import Training, train
 from hornbeam.explain.holdout import HeldOut
 from hornbeam.explain.literals import harmless
 from hornbeam.language import Phrase
+from hornbeam.tree.schema import Spelling
 
 JUDGING = Phrase("Judging it on held-out rows", "正在用留出数据评估")
 REPORTING = Phrase("Writing the report", "正在生成报告")
@@ -31,8 +32,6 @@ SAVED = Phrase("Saved the model to {path}. To use it:", "模型已保存到 {pat
 def fit_table(args: Namespace, table: Table) -> None:
     with working(GROWING, args.lang) as progress:
         training = train(chosen_learner(args, table), table.X, table.y, progress)
-    schema = replace(training.model.schema, spelling=table.spelling)
-    training.estimator.model_ = replace(training.model, schema=schema)
     conclude(args, Overview.of(table), training, partial(training.held_out, args.seed), table)
 
 
@@ -44,7 +43,9 @@ def conclude(
     table: Table | None = None,
 ) -> None:
     """All that follows the fit. Only a table in memory can have a report."""
-    lang, schema = args.lang, training.model.schema
+    spelling = table.spelling if table else Spelling(keep_case=args.keep_case)
+    lang, schema = args.lang, replace(training.model.schema, spelling=spelling)
+    training.estimator.model_ = replace(training.model, schema=schema)
     test = model_table(args, args.test, schema, labelled=True) if args.test else None
     with working(JUDGING, lang) as progress:
         held = training.tested(test.X, test.y) if test else held_out(progress)

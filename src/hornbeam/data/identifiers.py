@@ -15,7 +15,8 @@ FEWEST_ROWS = 6
 
 ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "idx", "rowid", "userid", "unnamed"}
 ID_ENDINGS = {"no", "nr", "num", "number", "code", "ref", "serial", "row", "rownames", "#"}
-CHINESE_ID = re.compile(r"(编号|序号|学号|工号|账号|帐号|卡号|单号|证号|号码|编码|编號|編號|序號)$")
+PHONE_WORDS = {"phone", "telephone", "mobile"}
+CHINESE_ID = re.compile(r"([编編序学工账帐卡单证机户水同][号號]|号码|编码|电话|手机)$")
 
 COUNTER = Phrase("it counts the rows", "它是行号")
 UNIQUE_TEXT = Phrase("its text is nearly unique", "其文本几乎各不相同")
@@ -29,7 +30,8 @@ def is_named_like_an_id(name: str) -> bool:
         return True
     if words[-1:] == ["index"]:
         return len(words) == 1 or words[-2] == "row"
-    return bool(words) and (words[0] in ("id", "unnamed") or words[-1] in ID_WORDS | ID_ENDINGS)
+    endings = ID_WORDS | ID_ENDINGS | PHONE_WORDS
+    return bool(words) and (words[0] in ("id", "unnamed") or words[-1] in endings)
 
 
 def why_set_aside(name: str, values: Any) -> Phrase | None:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from hornbeam.atomic import PathLike, replacing
 from hornbeam.data.names import escaped, shown
-from hornbeam.data.reading.words import spell
+from hornbeam.data.reading.grid import spell
 from hornbeam.data.written_numbers import PLAIN, parse_number
 from hornbeam.errors import HornbeamError
 

@@ -25,11 +25,16 @@ _CLOCK = re.compile(
 )
 _YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _NAME, _WEEKDAY = r"(?P<month>[a-z]{3,9})\.?", r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_RECENT = r"(?P<year>(?:19|20)\d\d)"
+_SEASON = re.compile(r"\s*\d\d(\d\d)[-/](\d\d)\s*", re.ASCII)
 _CLEAR_FORMS = [
     re.compile(form, re.IGNORECASE | re.ASCII)
     for form in (
         r"(?P<year>\d{4})(?P<gap>[-/.])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)",
         r"(?P<year>\d{4})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?",
+        rf"{_RECENT}[-/](?P<month>\d\d?)",
+        rf"(?P<month>\d\d?)[-/]{_RECENT}",
+        rf"{_NAME},?[-/ ]{_RECENT}",
         rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
         rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY},?[-/ ]{_YEAR}",
     )
@@ -84,7 +89,7 @@ def _time(clock: re.Match[str]) -> str | None:
 def _days(text: str) -> tuple[str | None, str | None]:
     for form in _CLEAR_FORMS:
         if parts := form.fullmatch(text):
-            day = _day(parts["year"], parts["month"], parts["day"] or "1")
+            day = _day(parts["year"], parts["month"], parts.groupdict().get("day") or "1")
             return day, day
     if parts := _YEAR_LAST.fullmatch(text):
         first, gap, second, year = filter(None, parts.groups())
@@ -101,6 +106,12 @@ def _day(year: str, month: str, day: str) -> str | None:
         return datetime.date(century + int(year), number, int(day)).isoformat()
     except ValueError:
         return None
+
+
+def is_season(text: str) -> bool:
+    """True of 2023-24, and of 2011-12, which could be a month."""
+    years = _SEASON.fullmatch(text)
+    return years is not None and (int(years[1]) + 1) % 100 == int(years[2])
 
 
 def timestamps(texts: Sequence[str | None], zoned: bool) -> Any:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5 and $1,200 and (87.25) and 12%."""
+"""Numbers as people write them: 1.234,5 and $1,200 and (87.25) and 12% and 1.5万 and 8:30."""
 
 import re
 import unicodedata
@@ -10,13 +10,23 @@ PLAIN = {
 }
 CODE = re.compile(r"\s*(?:0\d{2,}|\d{17,})\s*", re.ASCII)
 INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE | re.ASCII)
+CLOCK = "h:mm"
+"""The unit of a time of day or a duration. Its value is in seconds, as it is in Python."""
+
+_CLOCK = re.compile(
+    r"(?P<sign>-?)(?P<hour>\d{1,5}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d{1,9})?))?"
+    r" ?(?P<half>[AP]M)?",
+    re.IGNORECASE | re.ASCII,
+)
+_POWERS = {"千": 3, "万": 4, "萬": 4, "十万": 5, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
 
 _USUAL = re.compile(r"-?(?:[1-9]\d{0,2}\.\d{3}|\d+(?P<fraction>\.\d+)?)", re.ASCII)
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿元])"
 _WRITTEN = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{0,400}[0-9])?\.?)(?:[eE](?P<exponent>[-+]?[0-9]{1,4}))?"
-    rf" ?(?P<after>%|{_CURRENCY}|(?<= )[^\W\d_]{{1,8}}|[^\W\dA-Z_]{{1,3}}|°[CF]?)?(?P<close>[-)])?"
+    rf" ?(?P<power>(?:{'|'.join(sorted(_POWERS, key=len, reverse=True))})(?![克米瓦卡焦]))?"
+    rf"(?P<after>%|{_CURRENCY}|(?<= )[^\W\d_]{{1,8}}|[^\W\dA-Z_]{{1,3}}|°[CF]?)?(?P<close>[-)])?"
 )
 # By decimal mark. The groups of two are the Indian way: 12,34,567.
 _GROUPED = {
@@ -27,20 +37,9 @@ _GROUPED = {
     for mark, gaps in {".": ",' ", ",": ".' "}.items()
 }
 # Dropping one of these as if it were a unit would change the number.
-_MULTIPLIERS = {
-    "k",
-    "m",
-    "b",
-    "mn",
-    "bn",
-    "thousand",
-    "million",
-    "billion",
-    "千",
-    "万",
-    "亿",
-    "万元",
-}
+_MULTIPLIERS = {"k", "m", "b", "mn", "bn", "thousand", "million", "billion"}
+# "5万以上" is a band of amounts, and "3万多" only a rough one.
+_BOUNDS = re.compile("以[上下内]|[多余]|左右")
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'"})
 
 
@@ -50,6 +49,8 @@ class Number(NamedTuple):
     with_point: float | None
     with_comma: float | None
     unit: str = ""
+    scaled: bool = False
+    """Whether a word such as 万 multiplies the digits."""
 
     def value(self, decimal: str) -> float | None:
         return self.with_point if decimal == "." else self.with_comma
@@ -62,20 +63,33 @@ def parse_number(cell: str) -> Number | None:
     text = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
     if INFINITY.fullmatch(text):
         return Number(float(text), float(text))
+    if clock := _CLOCK.fullmatch(text):
+        return _seconds(clock)
     parts = _WRITTEN.fullmatch(text)
     if parts is None or (parts["before"] and parts["after"]):
         return None
     signs = "".join(filter(None, parts.group("open", "sign", "inner", "close")))
     unit = parts["before"] or parts["after"] or ""
-    if signs not in ("", "+", "-", "()") or unit.lower() in _MULTIPLIERS:
+    if signs not in ("", "+", "-", "()") or unit.lower() in _MULTIPLIERS or _BOUNDS.search(unit):
         return None
     # Shifting the exponent keeps 7.3% the very float that 0.073 is.
-    exponent = int(parts["exponent"] or 0) - 2 * (unit == "%")
+    exponent = int(parts["exponent"] or 0) - 2 * (unit == "%") + _POWERS.get(parts["power"], 0)
     sign = "-" if signs in ("-", "()") else ""
     with_point, with_comma = (_value(sign, parts["digits"], exponent, mark) for mark in ".,")
     if with_point is None and with_comma is None:
         return None
-    return Number(with_point, with_comma, unit)
+    return Number(with_point, with_comma, unit, bool(parts["power"]))
+
+
+def _seconds(clock: re.Match[str]) -> Number | None:
+    hour = int(clock["hour"])
+    if clock["half"]:
+        if hour > 12:
+            return None
+        hour = hour % 12 + 12 * (clock["half"].upper() == "PM")
+    seconds = 3600 * hour + 60 * int(clock["minute"]) + float(clock["second"] or 0)
+    seconds = -seconds if clock["sign"] else seconds
+    return Number(seconds, seconds, CLOCK)
 
 
 def _value(sign: str, digits: str, exponent: int, decimal: str) -> float | None:

@@ -1,5 +1,8 @@
 """What a column's cells mean: numbers, dates, categories or nothing."""
 
+import datetime
+
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -39,6 +42,10 @@ def notes(column):
         (["7.3%", "0", "100 %"], [0.073, 0, 1]),
         (["$5", "-$1,200.50", "($3)", "$(4)", "6"], [5, -1200.5, -3, -4, 6]),
         (["¥12", "￥３４．５"], [12, 34.5]),
+        (["1.1万", "8000", "2亿", "3千万", "-5千"], [11_000, 8000, 2e8, 3e7, -5000]),
+        (["1.5万元", "800元", "2 万"], [15_000, 800, 20_000]),
+        (["5千克", "6千克", "7千克"], [5, 6, 7]),
+        (["8:30", "08:30:15", "12:05 AM", "1:00pm", "36:00"], [30600, 30615, 300, 46800, 129600]),
         (["+1", ".5", "5.", "1e-3"], [1, 0.5, 5, 0.001]),
         (["01", "02", "12"], [1, 2, 12]),
         (["0.1234567890123456789", "5e-324"], [0.12345678901234568, 5e-324]),
@@ -66,6 +73,12 @@ def test_numbers_are_read_at_their_value(cells, expected, column):
         ["1st", "2nd", "3rd"],
         ["36 months", "60 months"] * 3,
         ["12k", "15k", "20k"],
+        ["5万以下", "5-10万", "10万以上"],
+        ["1万以上", "5万以上", "9万以上"],
+        ["8:30", "12:00", "18:00"] * 3,
+        ["1:10", "1:20", "1:40", "1:80", "1:160"] * 3,
+        ["2009-10", "2010-11", "2011-12", "2012-13"],
+        ["1001-01", "1002-01"],
         ["1.2.10", "1.2.11"],
         ["007", "012", "100"],
         ["1A", "2A", "3A"],
@@ -141,11 +154,50 @@ def test_an_ambiguous_date_is_settled_by_a_flag_or_another_column(column):
         ("1st March 2024, 12:05 am", "2024-03-01 00:05"),
         ("01.03.24 9:05", "2024-03-01 09:05"),
         ("2024/3/1", "2024-03-01"),
+        *((month, "2025-03-01") for month in ["2025-03", "2025/3", "03/2025", "March 2025"]),
         ("9999-12-31", "9999-12-31"),
     ],
 )
 def test_a_moment_is_read_exactly(cell, expected, column):
     assert values(column([cell, "NA"])) == [pd.Timestamp(expected), None]
+
+
+def test_a_time_or_a_multiplier_is_noted(column):
+    assert 'read times as seconds, so "8:30" is 30600' in notes(column(["8:30", "9:45"]))
+    assert 'read "1.5万" as 15000' in notes(column(["900", "1.5万"]))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_typed_times_and_durations_are_seconds_as_in_python(suffix, tmp_path):
+    times = [datetime.time(8, 30), datetime.time(17, 5, 9)]
+    spans = [datetime.timedelta(hours=30, seconds=0.5), None]
+    if suffix == "parquet":
+        pd.DataFrame({"at": times, "took": spans}).to_parquet(tmp_path / "t.parquet")
+    else:
+        book = openpyxl.Workbook()
+        for row in ["at", "took"], *zip(times, spans, strict=True):
+            book.active.append(row)
+        book.save(tmp_path / "t.xlsx")
+    read = read_table(tmp_path / f"t.{suffix}")
+    assert (values(read["at"]), values(read["took"])) == ([30600, 61509], [108_000.5, None])
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "noted"),
+    [
+        ("start_date", [30_000, 45_292], True),
+        ("申请日期", [45_291.5, 45_292.25], True),
+        ("filed", range(45_270, 45_293), True),
+        ("filed", [45_000, 45_292], False),
+        ("salary", range(30_000, 60_000, 1000), False),
+        ("updates", [30_000, 45_292], False),
+        ("date", [20240101, 20240102], False),
+    ],
+)
+def test_a_spreadsheets_day_numbers_are_pointed_out(name, numbers, noted, saved):
+    read = read_table(saved(pd.DataFrame({name: numbers, "w": "x"}).to_csv(index=False)))
+    assert read[name].tolist() == list(numbers)
+    assert ("45292 would be 2024-01-01" in notes(read)) == noted == bool(notes(read))
 
 
 def test_na_among_words_is_missing_only_if_the_numbers_use_it_too(column):

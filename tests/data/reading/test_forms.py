@@ -191,6 +191,7 @@ FORMS = {
     "gzip of cp1252": lambda t: gzip.compress(text(t, sep=";").encode("cp1252")),
     "arff": arff,
     "json lines": json_lines,
+    "json array": lambda t: t.to_json(orient="records", date_format="iso", indent=2),
     "gzip of json lines": lambda t: gzip.compress(json_lines(t).encode()),
     "parquet": lambda t: t.to_parquet(),
     "parquet with an index": lambda t: t.set_axis(t.index[::-1].to_numpy()).to_parquet(),

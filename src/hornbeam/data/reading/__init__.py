@@ -11,8 +11,7 @@ import pandas as pd
 from hornbeam.atomic import PathLike
 from hornbeam.data.reading.by_schema import read_for_model
 from hornbeam.data.reading.formats import read_grid
-from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.options import ReadOptions
+from hornbeam.data.reading.job import Job, ReadOptions
 from hornbeam.data.reading.table import Table, frame_of
 from hornbeam.data.reading.training import read_columns, read_for_training
 from hornbeam.tree.schema import Schema

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 from hornbeam.data.names import shown, tidy
 from hornbeam.data.reading.body import table_in_rows
-from hornbeam.data.reading.delimited import DIALECT_LINES, checked_rows
-from hornbeam.data.reading.dialect import Dialect, find_dialect
+from hornbeam.data.reading.delimited import checked_rows
+from hornbeam.data.reading.dialect import Dialect
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import Layout
 from hornbeam.data.reading.source import Text
 from hornbeam.errors import HornbeamError
 
+QUOTE = re.compile(r"""(?:^|[,{])\s*(['"])""")
 ATTRIBUTE = re.compile(
     r"""@attribute\s+('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{]+)\s*(\S.*)""", re.IGNORECASE
 )
@@ -27,9 +29,9 @@ def read_arff(text: Text, job: Job) -> Grid:
         raise HornbeamError(
             "The file is sparse ARFF, which is not supported. Save it as dense ARFF."
         )
-    quote = find_dialect(data[:DIALECT_LINES], Job(replace(job.options, separator=","))).quote
-    single = any("'" in kind for _, kind in attributes)
-    rows = checked_rows(Dialect(",", "'" if single else quote, "\\"), ["\n"] * start + data)
+    quoted = (QUOTE.search(text) for text in chain((kind for _, kind in attributes), data))
+    quote = next((found[1] for found in quoted if found), "'")
+    rows = checked_rows(Dialect(",", quote, "\\"), ["\n"] * start + data)
     layout = Layout(start, len(attributes), [name for name, _ in attributes])
     grid = table_in_rows(rows, layout, ",", job)
     nominal = {name for name, kind in attributes if kind.startswith("{")}

@@ -10,13 +10,10 @@ import numpy as np
 from hornbeam.arrays import Array, Ints
 from hornbeam.data.limits import check_file_size
 from hornbeam.data.names import folded
-from hornbeam.data.reading.grid import Column, Grid, filled
-from hornbeam.data.reading.habits import find_habits
+from hornbeam.data.reading.grid import Column, Grid, Words, filled, find_habits
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.layout import Layout, Row, is_empty, refuse_duplicates
-from hornbeam.data.reading.likeness import is_value
+from hornbeam.data.reading.layout import Layout, Row, is_empty, is_value, refuse_duplicates
 from hornbeam.data.reading.marks import is_mark
-from hornbeam.data.reading.words import Words
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 

@@ -13,13 +13,11 @@ from hornbeam.arrays import Ints
 from hornbeam.data.limits import check_file_size
 from hornbeam.data.names import folded
 from hornbeam.data.reading.dialect import GAP, SPACE, Dialect
-from hornbeam.data.reading.grid import Column, Grid, filled
+from hornbeam.data.reading.grid import Column, Grid, Words, filled
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.layout import Row
-from hornbeam.data.reading.likeness import is_value
+from hornbeam.data.reading.layout import Row, is_value
 from hornbeam.data.reading.marks import CLEAR, DOUBTFUL, is_mark, without_marks
 from hornbeam.data.reading.source import Text
-from hornbeam.data.reading.words import Words
 from hornbeam.data.written_numbers import are_codes
 
 FEW_LABELS = 100

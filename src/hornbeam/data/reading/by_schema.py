@@ -12,9 +12,8 @@ from hornbeam.data.names import advice, find_name, shown, tidy
 from hornbeam.data.reading.categories import match_categories
 from hornbeam.data.reading.formats import read_grid
 from hornbeam.data.reading.grid import Grid, filled
-from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.job import Job, ReadOptions
 from hornbeam.data.reading.kinds import DATES, NUMBERS, read_as, refuse_infinity
-from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.table import (
     Table,
     frame_of,

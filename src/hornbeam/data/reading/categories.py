@@ -11,10 +11,9 @@ import pandas as pd
 
 from hornbeam.data.categories import TRUTHS
 from hornbeam.data.names import listed, shown, tidy
-from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.grid import Grid, Words
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.marks import CLEAR, is_mark, note_marks
-from hornbeam.data.reading.words import Words
 from hornbeam.data.written_numbers import is_plain
 from hornbeam.language import Phrase
 from hornbeam.tree.schema import Level

@@ -10,7 +10,7 @@ from hornbeam.data.reading.arff import read_arff
 from hornbeam.data.reading.delimited import read_delimited
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.records import read_json_lines, read_parquet
+from hornbeam.data.reading.records import read_json, read_parquet
 from hornbeam.data.reading.source import Source, decoded, open_source
 from hornbeam.data.reading.spreadsheet import read_spreadsheet
 from hornbeam.errors import HornbeamError
@@ -18,6 +18,7 @@ from hornbeam.errors import HornbeamError
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_MAGIC = b"PAR1\x15"
 JSON_START = re.compile(r'\{\s*("|\}|$)|\[\s*(\{|$)')
+NOT_CONTENT = ("%", "//", "```")
 
 
 def read_grid(path: PathLike, job: Job) -> Grid:
@@ -46,10 +47,10 @@ def _read_source(source: Source, job: Job) -> Grid:
         return read_parquet(source, job)
     text = decoded(source, job)
     with text.lines() as lines:
-        content = (line for line in map(str.strip, islice(lines, 10_000)) if line[:1] not in "%")
-        first = next(content, "")
+        filled = filter(None, map(str.strip, islice(lines, 10_000)))
+        first = next((line for line in filled if not line.startswith(NOT_CONTENT)), "")
     if first.lower().startswith(("@relation", "@attribute")):
         return read_arff(text, job)
     if JSON_START.match(first):
-        return read_json_lines(text, job)
+        return read_json(text, job, as_array=first.startswith("["))
     return read_delimited(text, job)

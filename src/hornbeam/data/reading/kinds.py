@@ -1,5 +1,6 @@
 """Decides whether a column holds numbers, dates or categories, or holds it to a given kind."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import compress
@@ -8,18 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hornbeam.arrays import Ints
+from hornbeam.arrays import Array, Ints
 from hornbeam.data.identifiers import is_named_like_an_id
 from hornbeam.data.names import shown
 from hornbeam.data.reading.categories import read_categories
-from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.grid import Grid, Words
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.likeness import is_value
+from hornbeam.data.reading.layout import is_value
 from hornbeam.data.reading.marks import are_marks
 from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible
-from hornbeam.data.reading.words import Words
 from hornbeam.data.spellings import marked_moments, marked_numbers, unmarked
-from hornbeam.data.written_dates import parse_moment
+from hornbeam.data.written_dates import is_season, parse_moment
 from hornbeam.data.written_numbers import are_codes, is_currency, parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
@@ -27,10 +27,21 @@ from hornbeam.language import Phrase
 FEW_VALUES = 10
 """So few numbers beside a word, as in 2, 3, 4, 5more, are levels rather than measurements."""
 PROBED_TEXTS = 200
+DATE_NAME = re.compile(r"(?<![a-z])(?:date|dob|dt)(?![a-z])|Date|DATE|[Dd]atum|日期|时间|生日")
+SERIAL_ZERO = np.datetime64("1899-12-30")
+"""A spreadsheet counts its days from here."""
+POSSIBLE_SERIALS, RECENT_SERIALS = (7306, 62094), (40179, 49310)
+"""From 1920 to 2070, and from 2010 to 2035."""
 
 CODES = Phrase(
     "Column {name}: read as codes, to keep every digit. For numbers, pass --numeric {name}.",
     "列 {name}：为保留每一位数字，已按类别读取。如果是数值，请加 --numeric {name}。",
+)
+SERIALS = Phrase(
+    "Column {name} is read as numbers, but may be a spreadsheet's dates: {number} would be {date}. "
+    "If so, format it as dates and save the file again, and the rules will show dates.",
+    "列 {name} 已按数字读取，但可能是电子表格的日期序列号：{number} 即 {date}。"
+    "若如此，请将该列设为日期格式后重新保存，规则中便会显示日期。",
 )
 MIXED = Phrase(
     "Column {name} mixes {plural} with words such as {word}, so it is read as categories.",
@@ -73,15 +84,23 @@ class Present:
 def read_column(grid: Grid, name: str, job: Job, remedy: str | None = None) -> Any:
     """The column as the kind that its cells show. `remedy` is the flag that accepts words in it."""
     column = grid.columns[name]
-    if not isinstance(column, Words):
-        return _finished(column, job)
+    if isinstance(column, Words):
+        values = _read_words(grid, name, column, job, remedy)
+    else:
+        values = _finished(column, job)
+    if values.dtype.kind in "if":
+        _note_serial_dates(name, values, job)
+    return values
+
+
+def _read_words(grid: Grid, name: str, column: Words, job: Job, remedy: str | None) -> Any:
     present = Present.of(column, job)
     probe = _probe(present.texts)
     if name in grid.declared or (not probe and any(map(str.strip, column.texts))):
         return _categories_or_blank(grid, name, job)
     if are_codes(present.texts):
         job.note(CODES, name=shown(name))
-    else:
+    elif not (probe[1:] and all(map(is_season, probe))):
         for quantity in NUMBERS, DATES:
             if not probe or any(map(quantity.parse, probe)):
                 reading = quantity.read(present.texts, grid, job)
@@ -89,6 +108,18 @@ def read_column(grid: Grid, name: str, job: Job, remedy: str | None = None) -> A
                     reading.confirm(grid, name, present.texts, job)
                     return _finished(present.spread(reading.values), job)
     return read_categories(grid, name, job)
+
+
+def _note_serial_dates(name: str, values: Array, job: Job) -> None:
+    """By its name, or else by many whole numbers that all fall in recent years."""
+    first = values[:PROBED_TEXTS]
+    first = np.unique(first[~np.isnan(first)])
+    named = DATE_NAME.search(name)
+    low, high = POSSIBLE_SERIALS if named else RECENT_SERIALS
+    suspect = len(first) > 0 if named else len(first) > FEW_VALUES and not (first % 1).any()
+    if suspect and low <= first[0] and low <= np.nanmin(values) and np.nanmax(values) <= high:
+        day = int(first[-1])
+        job.note(SERIALS, name=shown(name), number=day, date=SERIAL_ZERO + np.timedelta64(day, "D"))
 
 
 def _probe(texts: list[str]) -> list[str]:

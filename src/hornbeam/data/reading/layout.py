@@ -1,21 +1,24 @@
-"""Finds the header, or that there is none, among the first rows of a file."""
+"""Finds the header, or that there is none, by which of a file's first rows look like the rest."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
+from statistics import mode
 
 from hornbeam.data.limits import check_file_size
 from hornbeam.data.names import folded, listed, shown, tidy
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.likeness import Profile, Votes, is_value, vote
-from hornbeam.data.reading.marks import is_mark
+from hornbeam.data.reading.marks import is_mark, without_marks
+from hornbeam.data.written_dates import parse_moment
+from hornbeam.data.written_numbers import CLOCK, parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
 Row = Sequence[str]
 
 SEARCHED_ROWS = 300
+PROFILED_CELLS = 20
 UNNAMED = "Unnamed: {position}"
 
 SKIPPED = Phrase(
@@ -50,6 +53,87 @@ class Layout:
         if self.header is None:
             return [f"x{position}" for position in range(self.width)]
         return [name or UNNAMED.format(position=at) for at, name in enumerate(self.header)]
+
+
+def is_value(cell: str) -> bool:
+    return _value_kind(cell) is not None
+
+
+def _value_kind(cell: str) -> str | None:
+    """Months or hours above a column of numbers are names, so the three are told apart."""
+    if number := parse_number(cell):
+        return "time" if number.unit == CLOCK else "number"
+    return "date" if parse_moment(cell) else None
+
+
+class Profile:
+    """What one column's cells are like."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        present = without_marks(cells)
+        self.counts = Counter(map(str.casefold, map(str.strip, present)))
+        self.repeats = len(present) / max(1, len(self.counts))
+        last = present[1:][-PROFILED_CELLS:] or present
+        kinds = [*filter(None, map(_value_kind, last))]
+        self.kind = mode(reversed(kinds)) if 2 * len(kinds) > len(last) else None
+        """Of most of its cells; None if they are words."""
+
+    def recurs(self, cell: str) -> bool:
+        return self.counts[cell.strip().casefold()] > 1
+
+
+@dataclass
+class Votes:
+    """How many cells of a row look like names, and how many like data."""
+
+    header: int = 0
+    data: int = 0
+    usual_words: int = 0
+    strange_words: int = 0
+    """Words seen only once, above a column of few levels."""
+
+    @property
+    def for_header(self) -> bool:
+        return self.header > self.data or self.data == 0
+
+    @property
+    def undecided(self) -> bool:
+        named_labels = self.strange_words > 0 and self.usual_words == 0
+        return not self.for_header and (self.data < 2 * self.header or named_labels)
+
+
+def vote(row: Sequence[str], profiles: list[Profile], names: set[str], levels: set[str]) -> Votes:
+    """`names` and `levels` are those known beforehand, folded."""
+    votes = Votes()
+    counting = _counts_up(row) and any(len(profile.counts) > 1 for profile in profiles)
+    for cell, profile in zip(row, profiles, strict=False):
+        if is_mark(cell):
+            continue
+        key, value = folded(cell), is_value(cell)
+        if key in names and not value and not profile.recurs(cell):
+            votes.header += len(row)
+        elif key in levels or profile.recurs(cell):
+            votes.data += 1
+            votes.usual_words += not value
+        elif profile.kind:
+            fits = _value_kind(cell) == profile.kind and not counting
+            votes.data += fits
+            votes.header += not fits
+        elif profile.repeats >= 2:
+            votes.header += 1
+            votes.strange_words += profile.repeats >= 10
+    return votes
+
+
+def _counts_up(row: Sequence[str]) -> bool:
+    """Whether the row's numbers are names such as 0, 1, 2 or 2023, 2024."""
+    numbers = [int(cell) for cell in row if cell.strip().isdecimal() and len(cell) < 9]
+    if len(numbers) < 2 or len(numbers) != sum(map(is_value, row)):
+        return False
+    positions = numbers[0] == 0 or (numbers[0] == 1 and len(numbers) > 3)
+    return (positions or 1900 <= numbers[0] <= 2100) and all(
+        b == a + 1 for a, b in pairwise(numbers)
+    )
 
 
 def is_empty(row: Row) -> bool:
@@ -114,7 +198,7 @@ def _find_top(rows: dict[int, Row], profiles: list[Profile], job: Job) -> tuple[
         else:
             # Export details and group names say less than the header below them.
             chosen = votes.header > votes.data and _n_names(row) > _n_names(rows[top])
-            chosen = chosen and 2 * sum(map(is_value, row)) < _n_names(row)
+            chosen = chosen and 2 * list(map(_value_kind, row)).count("number") < _n_names(row)
         if chosen:
             top, best = at, votes
         if is_data or (chosen and _n_names(row) >= n_used):
@@ -127,7 +211,7 @@ def _find_top(rows: dict[int, Row], profiles: list[Profile], job: Job) -> tuple[
             f"Row {top + 1} could be a header or data: it holds {listed(rows[top], 6)}. "
             "Pass --header or --no-header."
         )
-    if best.for_header and any(map(is_value, rows[top])):
+    if best.for_header and "number" in map(_value_kind, rows[top]):
         job.note(NUMERIC_HEADER, row=top + 1)
     return top, best.for_header
 
@@ -169,7 +253,7 @@ def refuse_duplicates(names: Sequence[str]) -> None:
 
 def _is_units(row: Row, profiles: list[Profile]) -> bool:
     cells = [pair for pair in zip(row, profiles, strict=False) if not is_mark(pair[0])]
-    in_values = sum(profile.holds_values for _, profile in cells)
+    in_values = sum(profile.kind is not None for _, profile in cells)
     # One word among numbers, beside other words, is a stray in a row of data.
     enough = in_values >= 2 or in_values == len(cells) == 1 < len(profiles)
     return enough and not any(is_value(cell) or profile.recurs(cell) for cell, profile in cells)

@@ -12,11 +12,15 @@ from hornbeam.data.names import shown
 from hornbeam.data.reading.grid import Grid
 from hornbeam.data.reading.job import Job
 from hornbeam.data.written_dates import ISO, ORDERS, parse_moment, timestamps
-from hornbeam.data.written_numbers import Number, is_currency, parse_number
+from hornbeam.data.written_numbers import CLOCK, Number, is_currency, parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
 READ_AS = Phrase("Column {name}: read {text} as {value}.", "列 {name}：已将 {text} 读作 {value}。")
+READ_AS_SECONDS = Phrase(
+    "Column {name}: read times as seconds, so {text} is {value}.",
+    "列 {name}：时间已换算为秒，例如 {text} 即 {value}。",
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,8 @@ class Reading:
             value = self.values[self.example]
             value = f"{value:.15g}" if isinstance(value, float) else str(value)
             text = shown(texts[self.example])
-            job.note(READ_AS, name=shown(name), text=text, value=value.removesuffix(" 00:00:00"))
+            phrase = READ_AS_SECONDS if self.unit == CLOCK else READ_AS
+            job.note(phrase, name=shown(name), text=text, value=value.removesuffix(" 00:00:00"))
 
 
 def read_numbers(texts: list[str], grid: Grid, job: Job) -> Reading:
@@ -63,7 +68,7 @@ def read_numbers(texts: list[str], grid: Grid, job: Job) -> Reading:
     decimal = decimal or "."
     values = np.array(point if decimal == "." else comma, dtype=np.float64)
     grouped = (at for at in differing if decimal not in texts[at])
-    with_unit = [(at, number.unit) for at, number in enumerate(numbers) if number and number.unit]
+    with_unit = [(at, n.unit) for at, n in enumerate(numbers) if n and (n.unit or n.scaled)]
     example, unit = with_unit[0] if with_unit else (next(grouped, None), "")
     return Reading(values, unit, example, doubt)
 

@@ -1,4 +1,4 @@
-"""Reads the formats whose cells have types of their own: Parquet and JSON Lines."""
+"""Reads the formats whose cells have types of their own: Parquet and JSON."""
 
 import glob
 import json
@@ -13,14 +13,13 @@ import pandas as pd
 
 from hornbeam.data.limits import check_file_size
 from hornbeam.data.names import shown, tidy
-from hornbeam.data.reading.grid import Column, Grid
-from hornbeam.data.reading.habits import find_habits
+from hornbeam.data.reading.grid import Column, Grid, Words, find_habits, spell
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import UNNAMED, refuse_duplicates
 from hornbeam.data.reading.source import Source, Text
-from hornbeam.data.reading.words import Words, spell
 from hornbeam.errors import HornbeamError
 
+DURATIONS = tuple(f"timedelta64[{unit}]" for unit in ("s", "ms", "us", "ns"))
 MOST_CODES = 100
 """Digits that Parquet stores as text are codes, unless there are more kinds of them than this."""
 
@@ -57,6 +56,8 @@ def _parquet_frame(path: Path) -> pd.DataFrame:
             frame: pd.DataFrame = table.df()
             query = "SELECT name, coalesce(num_children, 0) FROM parquet_schema(?)"
             schema = connection.execute(query, [pattern]).fetchall()
+            query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'pandas'"
+            described = connection.execute(query, [pattern]).fetchall()
     except duckdb.OutOfMemoryException:
         raise MemoryError from None
     except duckdb.Error as error:
@@ -65,7 +66,16 @@ def _parquet_frame(path: Path) -> pd.DataFrame:
         ) from None
     # DuckDB renames columns that differ only by case.
     frame.columns = pd.Index(_column_names(schema[1:]))
-    return frame
+    return frame.astype(_duration_types(frame, described[0][0])) if described else frame
+
+
+def _duration_types(frame: pd.DataFrame, description: bytes) -> dict[str, str]:
+    """Parquet holds a duration as a bare integer, and pandas notes its unit beside the table."""
+    try:
+        types = {one["field_name"]: one["numpy_type"] for one in _parsed(description)["columns"]}
+    except (KeyError, TypeError):
+        return {}
+    return {name: types[name] for name in frame.columns if types.get(name) in DURATIONS}
 
 
 def _column_names(fields: list[tuple[str, int]]) -> list[str]:
@@ -80,25 +90,32 @@ def _column_names(fields: list[tuple[str, int]]) -> list[str]:
     return names
 
 
-def read_json_lines(text: Text, job: Job) -> Grid:
-    records, rows = [], []
-    with text.lines() as lines:
-        for number, line in enumerate(lines, 1):
-            if line.isspace():
-                continue
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
-                raise HornbeamError(
-                    f"Line {number} is not a JSON object. Save the table as JSON Lines, "
-                    "with one whole object on each line."
-                )
-            records.append(record)
-            rows.append(number)
-    check_file_size(len(records), len(set().union(*records)))
-    return _grid(_columns(pd.DataFrame(records)), np.array(rows), job)
+def read_json(text: Text, job: Job, as_array: bool) -> Grid:
+    """An array of objects, or an object on each line."""
+    if as_array:
+        with text.open() as stream:
+            array = _parsed(stream.read())
+        if not isinstance(array, list):
+            raise HornbeamError("The file is not a whole JSON array. Export the table again.")
+        records = dict(enumerate(array, 1))
+    else:
+        with text.lines() as lines:
+            records = {at: _parsed(line) for at, line in enumerate(lines, 1) if not line.isspace()}
+    for number, record in records.items():
+        if not isinstance(record, dict):
+            raise HornbeamError(
+                f"{'Item' if as_array else 'Line'} {number} is not a JSON object. Save the table "
+                "as an array of objects, or with one whole object on each line."
+            )
+    check_file_size(len(records), len(set().union(*records.values())))
+    return _grid(_columns(pd.DataFrame([*records.values()])), np.array([*records]), job)
+
+
+def _parsed(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _columns(frame: pd.DataFrame) -> dict[str, Column]:

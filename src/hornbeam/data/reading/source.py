@@ -37,13 +37,10 @@ class Source:
     packed: bool = False
 
     def open(self) -> IO[bytes]:
+        file = self.content if isinstance(self.content, Path) else io.BytesIO(self.content)
         if self.packed:
-            return io.BufferedReader(Unpacker(self._plain_or_path()))
-        content = self.content
-        return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
-
-    def _plain_or_path(self) -> Path | io.BytesIO:
-        return self.content if isinstance(self.content, Path) else io.BytesIO(self.content)
+            return io.BufferedReader(Unpacker(file))
+        return file.open("rb") if isinstance(file, Path) else file
 
     def start(self, n_bytes: int) -> bytes:
         with self.open() as stream:
@@ -104,10 +101,13 @@ class Text:
     source: Source
     encoding: str
 
+    def open(self) -> IO[str]:
+        """Each line ends in a plain line feed, whatever the file uses."""
+        return io.TextIOWrapper(self.source.open(), self.encoding)
+
     @contextmanager
     def lines(self) -> Iterator[Iterator[str]]:
-        """The lines, each ending in a plain line feed whatever the file uses."""
-        with io.TextIOWrapper(self.source.open(), self.encoding) as stream:
+        with self.open() as stream:
             yield map(_checked_line, iter(lambda: stream.readline(MAX_LINE_LENGTH), ""))
 
     def whole(self) -> AbstractContextManager[Path | IO[str]]:
@@ -115,7 +115,7 @@ class Text:
         path = self.source.path
         if path and self.encoding == UTF_8 and not re.search(rb"\r[^\n]", self.source.start(2**16)):
             return nullcontext(path)
-        return io.TextIOWrapper(self.source.open(), self.encoding)
+        return self.open()
 
 
 def _checked_line(line: str) -> str:
@@ -128,12 +128,7 @@ def _checked_line(line: str) -> str:
 
 
 def decoded(source: Source, job: Job) -> Text:
-    encoding = job.options.encoding or _detected_encoding(source)
-    try:
-        "".encode(encoding)
-        name = codecs.lookup(encoding).name
-    except (LookupError, UnicodeError):
-        raise HornbeamError(f'--encoding: "{encoding}" is unknown. Try utf-8 or gbk.') from None
+    name = codecs.lookup(job.options.encoding or _detected_encoding(source)).name
     if not job.options.encoding and name in ("gb18030", "cp1252"):
         job.note(GUESSED_ENCODING, encoding=name)
     return Text(source, UTF_8 if name in ("ascii", "utf-8") else name)
@@ -143,10 +138,8 @@ def _detected_encoding(source: Source) -> str:
     import chardet
 
     start = source.start(SNIFFED_BYTES)
-    encoding = chardet.detect(start, include_encodings=ENCODINGS, max_bytes=SNIFFED_BYTES)[
-        "encoding"
-    ]
-    if encoding is None:
+    found = chardet.detect(start, include_encodings=ENCODINGS, max_bytes=SNIFFED_BYTES)
+    if (encoding := found["encoding"]) is None:
         raise HornbeamError(
             "The file holds control characters, so it does not look like a table. Save it as CSV, "
             "xlsx or Parquet, or pass --encoding (such as utf-8) if it is text."

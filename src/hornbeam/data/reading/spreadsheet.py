@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING
 
 from hornbeam.data.names import folded, listed, match_name, shown
 from hornbeam.data.reading.body import table_in_rows
-from hornbeam.data.reading.grid import Grid
+from hornbeam.data.reading.grid import Grid, spell
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import find_layout
 from hornbeam.data.reading.source import Source
-from hornbeam.data.reading.words import spell
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 

@@ -13,11 +13,10 @@ from hornbeam.data.limits import MAX_CLASSES
 from hornbeam.data.names import listed, shown
 from hornbeam.data.reading.categories import read_categories
 from hornbeam.data.reading.formats import read_grid
-from hornbeam.data.reading.grid import Column, Grid, filled
-from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.grid import Column, Grid, Words, filled
+from hornbeam.data.reading.job import Job, ReadOptions
 from hornbeam.data.reading.kinds import NUMBERS, is_all_words, read_as, read_column, refuse_infinity
 from hornbeam.data.reading.marks import note_marks
-from hornbeam.data.reading.options import ReadOptions
 from hornbeam.data.reading.table import (
     Table,
     frame_of,
@@ -26,7 +25,6 @@ from hornbeam.data.reading.table import (
     only_labelled,
     refuse_no_rows,
 )
-from hornbeam.data.reading.words import Words
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
