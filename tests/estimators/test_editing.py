@@ -20,6 +20,7 @@ X, LABELS, AMOUNTS = mixed_table(400)
 LEARNERS = [
     DecisionTreeClassifier(max_depth=5),
     DecisionTreeClassifier(ccp_alpha=0.004, smoothing=5, cost_matrix={"bad": 3}),
+    DecisionTreeClassifier(max_depth=6, smoothing=300, keep_decisions=True),
     DecisionTreeClassifier(max_leaf_nodes=12, class_weight="balanced", criterion="entropy"),
     DecisionTreeClassifierCV(scoring="neg_log_loss"),
     ID3Classifier(max_depth=4),

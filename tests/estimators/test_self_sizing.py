@@ -70,10 +70,29 @@ def test_the_choice_is_the_best_score_and_reproduces_the_tree():
     assert DecisionTreeClassifierCV(rule="1se").fit(table, y).get_n_leaves() == within.leaves.min()
 
 
+@pytest.mark.parametrize("costs", [None, {0: 5}])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_node_decides_against_its_own_count(seed, costs):
+    table, y = load_breast_cancer(return_X_y=True)
+    model = DecisionTreeClassifierCV(random_state=seed, cost_matrix=costs).fit(table, y)
+    charges = model.tree_.counts[:, 0, ::-1] * [1, 5 if costs else 1]
+    paid = charges[np.arange(len(charges)), model.model_.node_answers[0]]
+    assert model.best_params_["smoothing"] >= 1
+    np.testing.assert_array_equal(paid, charges.min(axis=1))
+
+
+def test_a_tree_ranks_where_no_split_changes_the_decision():
+    rng = np.random.default_rng(0)
+    group = rng.integers(0, 2, (2000, 1))
+    model = DecisionTreeClassifierCV().fit(group, rng.random(2000) < 0.1 + 0.2 * group[:, 0])
+    assert model.best_params_["ccp_cost"] == "impurity"
+    np.testing.assert_allclose(model.predict_proba([[0], [1]])[:, 1], [0.1, 0.3], atol=0.03)
+
+
 def test_what_the_user_sets_is_not_searched():
     given = {"criterion": "gini", "smoothing": 0, "ccp_cost": "impurity", "min_samples_leaf": 40}
     model = DecisionTreeClassifierCV(**given).fit(X, LABELS)
-    assert list(model.best_params_) == ["lookahead"]
+    assert model.best_params_ == {"keep_decisions": False, "lookahead": False}
     assert (model.model_.criterion, model.tree_.n_node_samples.min() >= 40) == ("gini", True)
     tree = model.tree_
     np.testing.assert_allclose(tree.value, tree.counts / tree.n_node_samples[:, None, None])

@@ -7,7 +7,7 @@ from sklearn.utils import Bunch
 from hornbeam.data.cells import row_name
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.base import TreeClassifier, TreeEstimator, TreeRegressor
-from hornbeam.estimators.parameters import RULES, feature_count, one_of
+from hornbeam.estimators.parameters import RULES, Parameters, feature_count, one_of
 from hornbeam.growth.settings import Sample, Settings
 from hornbeam.pruning.cost_complexity import pruning_path
 from hornbeam.pruning.recipe import grown
@@ -59,6 +59,7 @@ class DecisionTreeClassifier(TreeClassifier, Cart):
         ccp_cost: str = "impurity",
         cost_matrix: Any = None,
         smoothing: float = 0.0,
+        keep_decisions: bool = False,
         lookahead: bool | int = False,
         first_split: str | int | None = None,
         n_jobs: int | None = None,
@@ -81,6 +82,7 @@ class DecisionTreeClassifier(TreeClassifier, Cart):
         self.ccp_cost = ccp_cost
         self.cost_matrix = cost_matrix
         self.smoothing = smoothing
+        self.keep_decisions = keep_decisions
         self.lookahead = lookahead
         self.first_split = first_split
         self.n_jobs = n_jobs
@@ -139,8 +141,8 @@ class DecisionTreeRegressor(TreeRegressor, Cart):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _settings(self, sample: Sample) -> Settings:
-        settings = super()._settings(sample)
+    def _settings(self, sample: Sample, chosen: Parameters | None = None) -> Settings:
+        settings = super()._settings(sample, chosen)
         if settings.criterion == "poisson":
             _check_counts(sample)
         return settings

@@ -57,8 +57,8 @@ class Editing(FittedTree):
         if not merge and all(each is None for each in (ccp_alpha, leaves, X, y, nodes)):
             raise HornbeamError("Say how to prune: ccp_alpha, leaves, X and y, merge or nodes.")
         model, tree = self.model_, self.tree_
-        chosen = self._parameters() | getattr(self, "best_params_", {})
-        measure = (ccp_cost or chosen.get("ccp_cost", "impurity"), model.criterion, model.costs)
+        ccp_cost = ccp_cost or self._chosen().get("ccp_cost", "impurity")
+        measure = (ccp_cost, model.criterion, model.costs)
         if nodes is not None:
             listed = nodes if isinstance(nodes, Iterable) else [nodes]
             snipped = [tree.checked_node(node) for node in listed]

@@ -16,6 +16,7 @@ from hornbeam.data.targets import encode_targets, learn_targets
 from hornbeam.data.weights import row_weights
 from hornbeam.estimators.parameters import (
     RULES,
+    Parameters,
     Rules,
     check_parameters,
     growth_settings,
@@ -24,7 +25,7 @@ from hornbeam.estimators.parameters import (
 from hornbeam.estimators.progress import Progress
 from hornbeam.growth.settings import Sample, Settings
 from hornbeam.pruning.costs import cost_table
-from hornbeam.pruning.recipe import Recipe, built
+from hornbeam.pruning.recipe import Recipe, grown
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Schema
@@ -137,24 +138,32 @@ class FittedTree(BaseEstimator):
         n_classes = tuple(len(t.classes) for t in schema.targets if t.classes is not None)
         return Sample(columns, encoded, n_classes, weights)
 
-    def _settings(self, sample: Sample) -> Settings:
-        """How this estimator grows a tree from the sample."""
-        return growth_settings(self._parameters(), self._algorithm, sample)
+    def _chosen(self) -> Parameters:
+        """The parameters, with whatever the learner has settled for itself."""
+        return self._parameters()
 
-    def _recipe(self, sample: Sample, schema: Schema | None = None) -> Recipe:
+    def _settings(self, sample: Sample, chosen: Parameters | None = None) -> Settings:
+        """How this estimator grows a tree from the sample."""
+        return growth_settings(chosen or self._chosen(), self._algorithm, sample)
+
+    def _recipe(
+        self, sample: Sample, schema: Schema | None = None, chosen: Parameters | None = None
+    ) -> Recipe:
         """Everything that decides the tree. The schema is the fitted one unless given."""
-        schema, given = schema or self.model_.schema, self._parameters().get
+        schema, chosen = schema or self.model_.schema, chosen or self._chosen()
+        given = chosen.get
         first_split = given("first_split")
         if first_split is not None:
             first_split = position_of(first_split, [f.name for f in schema.features], "first_split")
         return Recipe(
-            self._settings(sample),
+            self._settings(sample, chosen),
             costs=cost_table(given("cost_matrix"), schema.targets),
             lookahead=given("lookahead", False),
             first_split=first_split,
             ccp_alpha=given("ccp_alpha", 0.0),
             ccp_cost=given("ccp_cost", "impurity"),
             smoothing=given("smoothing", 0.0),
+            keep_decisions=given("keep_decisions", False),
         )
 
     def _learn(self, schema: Schema, sample: Sample, progress: Progress | None = None) -> Model:
@@ -165,7 +174,7 @@ class FittedTree(BaseEstimator):
 
     def _build(self, sample: Sample, recipe: Recipe, progress: Progress | None) -> Tree:
         """Grow and prune."""
-        return built(sample, recipe, progress)
+        return recipe.finished(grown(sample, recipe, progress=progress))
 
     def _refit(self, sample: Sample) -> Model:
         """The model that `fit` would learn from other rows, encoded by `_sample`."""

@@ -10,9 +10,9 @@ from sklearn.exceptions import DataConversionWarning
 from hornbeam.arrays import Array
 from hornbeam.errors import HornbeamError
 from hornbeam.estimators.base import TreeClassifier
-from hornbeam.estimators.parameters import growth_settings
+from hornbeam.estimators.parameters import Parameters
 from hornbeam.estimators.progress import Progress
-from hornbeam.growth.settings import Sample, Settings
+from hornbeam.growth.settings import Sample
 from hornbeam.pruning.error_based import collapsed, error_pruned
 from hornbeam.pruning.recipe import Recipe
 from hornbeam.tree.columns import Columns
@@ -37,9 +37,8 @@ class Multiway(TreeClassifier):
             warnings.warn(message, DataConversionWarning, stacklevel=3)
         return schema, sample
 
-    def _settings(self, sample: Sample) -> Settings:
-        parameters = {**self._parameters(), "criterion": self._criterion}
-        return growth_settings(parameters, self._algorithm, sample)
+    def _chosen(self) -> Parameters:
+        return {**self._parameters(), "criterion": self._criterion}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

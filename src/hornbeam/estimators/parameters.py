@@ -24,6 +24,7 @@ class Allowed(NamedTuple):
     test: Callable[[Any], Any]
 
 
+Parameters = Mapping[str, Any]
 Rules = dict[str, tuple[Allowed, ...]]
 _WHOLE = (int, np.integer)
 _FRACTIONAL = (float, np.floating)
@@ -69,6 +70,7 @@ RULES: Rules = {
     "ccp_cost": (one_of("impurity", "error"),),
     "cost_matrix": (NONE, _DICT, _LIST),
     "smoothing": (NOT_NEGATIVE,),
+    "keep_decisions": (FLAG,),
     "lookahead": (FLAG, count_from(0)),
     "first_split": (NONE, Allowed("a column's name", lambda v: isinstance(v, str)), count_from(0)),
     "monotonic_cst": (NONE, _DICT, _LIST),
@@ -85,7 +87,7 @@ RULES: Rules = {
 }
 
 
-def check_parameters(parameters: Mapping[str, Any], rules: Rules, owner: str) -> None:
+def check_parameters(parameters: Parameters, rules: Rules, owner: str) -> None:
     """Refuse the first parameter that takes none of its forms. A subclass's own are let be."""
     for name, value in parameters.items():
         for form in rules.get(name, ()):
@@ -99,7 +101,7 @@ def check_parameters(parameters: Mapping[str, Any], rules: Rules, owner: str) ->
                 )
 
 
-def growth_settings(parameters: Mapping[str, Any], algorithm: str, sample: Sample) -> Settings:
+def growth_settings(parameters: Parameters, algorithm: str, sample: Sample) -> Settings:
     """Resolve checked parameters against a sample. One that is absent sets no limit."""
     given = parameters.get
     n_rows, n_features = sample.n_rows, len(sample.columns.features)
@@ -108,7 +110,7 @@ def growth_settings(parameters: Mapping[str, Any], algorithm: str, sample: Sampl
     max_features = feature_count(given("max_features"), n_features)
     random_cuts = given("splitter") == "random"
     by_chance = random_cuts or max_features < n_features
-    criterion = parameters["criterion"]
+    criterion: str = parameters["criterion"]
     return Settings(
         algorithm=algorithm,
         criterion=SYNONYMS.get(criterion, criterion),

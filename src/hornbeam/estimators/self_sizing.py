@@ -1,18 +1,16 @@
 """CART that sizes itself by cross-validation, and chooses whatever is left at "auto"."""
 
-import copy
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from sklearn.utils import check_random_state
 
 from hornbeam.estimators.cart import Cart, DecisionTreeClassifier, DecisionTreeRegressor
-from hornbeam.estimators.parameters import NONE, Allowed, Rules, count_from, one_of
+from hornbeam.estimators.parameters import NONE, Allowed, Parameters, Rules, count_from, one_of
 from hornbeam.estimators.progress import Progress, progress_for
 from hornbeam.estimators.validating import Given, folds_for, own_loss, scorer_for
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
 from hornbeam.pruning.options import Options, level_penalty
-from hornbeam.pruning.recipe import Recipe
 from hornbeam.pruning.search import Search
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.model import Model
@@ -70,16 +68,16 @@ class SelfSizing(Cart):
     ) -> Model:
         import pandas as pd
 
-        options = Options(sample, self._choosing({})._recipe(sample, schema), self._open())
-        growths = options.growths()
-        recipes = [self._choosing(growth)._recipe(sample, schema) for growth in growths]
-        menu = options.menu(recipes, counts_errors=self.scoring in (None, "accuracy"))
+        plain = self._parameters() | {name: self._plain[name] for name in self._open()}
+        counts_errors = self.scoring in (None, "accuracy")
+        options = Options(sample, self._recipe(sample, schema, plain), self._open(), counts_errors)
+        growths = [plain | growth for growth in options.growths()]
+        menu = options.menu([self._recipe(sample, schema, growth) for growth in growths])
         seed = check_random_state(self.random_state or 0).randint(UNLIMITED)
         folds = folds_for(self.cv, schema, sample, given, seed)
         search = Search(schema, sample, menu, folds, progress)
         tree, place, recipe, curve = search.run(self._scoring(schema, sample, given), self.rule)
-        found = {**self._plain, **growths[place]}
-        found |= {"ccp_cost": recipe.ccp_cost, "smoothing": recipe.smoothing}
+        found = growths[place] | {"ccp_cost": recipe.ccp_cost, "smoothing": recipe.smoothing}
         self.best_params_ = {name: found[name] for name in self._open()}
         self.ccp_alpha_, self.cv_results_ = recipe.ccp_alpha, pd.DataFrame(curve._asdict())
         criterion = recipe.settings.criterion
@@ -95,25 +93,15 @@ class SelfSizing(Cart):
         loss = getattr(self, "class_weight", None) is None and own_loss(self.scoring, sample)
         return loss or scorer_for(self.scoring, schema, sample, given, self._with_model)
 
-    def _choosing(self, choices: dict[str, Any]) -> Self:
-        twin = copy.copy(self)
-        twin.best_params_, twin.ccp_alpha_ = choices, 0.0
-        return twin
+    def _chosen(self) -> Parameters:
+        found = self._plain | getattr(self, "best_params_", {})
+        chosen = {name: found[name] for name in self._open()}
+        return self._parameters() | chosen | {"ccp_alpha": getattr(self, "ccp_alpha_", 0.0)}
 
-    def _resolved(self) -> Self:
-        """A copy with what was chosen in place of each "auto"."""
-        twin, chosen = copy.copy(self), self._plain | getattr(self, "best_params_", {})
-        twin.__dict__.update({name: chosen[name] for name in self._open()})
-        return twin
-
-    def _settings(self, sample: Sample) -> Settings:
-        settings = super(SelfSizing, self._resolved())._settings(sample)
+    def _settings(self, sample: Sample, chosen: Parameters | None = None) -> Settings:
         has_costs = getattr(self, "cost_matrix", None) is not None
-        return replace(settings, level_penalty=level_penalty(sample, has_costs))
-
-    def _recipe(self, sample: Sample, schema: Schema | None = None) -> Recipe:
-        recipe = super(SelfSizing, self._resolved())._recipe(sample, schema)
-        return replace(recipe, ccp_alpha=getattr(self, "ccp_alpha_", 0.0))
+        penalty = level_penalty(sample, has_costs)
+        return replace(super()._settings(sample, chosen), level_penalty=penalty)
 
     def _columns(self, X: Any, lazily: bool = False) -> Columns:
         """A scorer is handed encoded rows when the table as it came is not at hand."""
@@ -132,6 +120,7 @@ class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
         "min_samples_leaf": 1,
         "ccp_cost": "impurity",
         "smoothing": 0.0,
+        "keep_decisions": False,
         "lookahead": False,
     }
     _rules = _rules_with_auto(DecisionTreeClassifier._rules, _plain)
@@ -158,6 +147,7 @@ class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
         ccp_cost: str = "auto",
         cost_matrix: Any = None,
         smoothing: float | str = "auto",
+        keep_decisions: bool | str = "auto",
         lookahead: bool | int | str = "auto",
         first_split: str | int | None = None,
         n_jobs: int | None = None,

@@ -8,10 +8,9 @@ import numpy as np
 
 from hornbeam.arrays import Floats, Ints
 from hornbeam.growth.settings import Sample
-from hornbeam.pruning.cost_complexity import collapsed_at, savings
+from hornbeam.pruning.cost_complexity import savings
 from hornbeam.pruning.losses import Arrivals
 from hornbeam.pruning.recipe import Progress, Recipe, grown
-from hornbeam.pruning.smoothing import smoothed, smoothed_values
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Schema
 
@@ -23,12 +22,15 @@ class Fold(NamedTuple):
 
 
 class FoldTree:
-    """The unpruned tree of a fold's training rows, and its test rows sent down it."""
+    """The unpruned tree of a fold's training rows, and its test rows sent down it.
+
+    Its methods take recipes that differ from its own only in how they prune and smooth.
+    """
 
     def __init__(
         self, schema: Schema, sample: Sample, recipe: Recipe, fold: Fold, progress: Progress
     ) -> None:
-        self.fold, self.recipe = fold, recipe
+        self.fold = fold
         self.share, settings = len(fold.training) / sample.n_rows, recipe.settings
         settings = replace(
             settings,
@@ -41,28 +43,24 @@ class FoldTree:
         columns, targets = sample.columns.take(fold.test), sample.targets[:, fold.test]
         self.arrivals = Arrivals(self.model, Sample(columns, targets, sample.n_classes, weights))
         self._alphas: dict[str, Floats] = {}
-        self._losses: dict[tuple[str, float], Floats] = {}
 
-    def alphas(self, ccp_cost: str) -> Floats:
-        if ccp_cost not in self._alphas:
-            self._alphas[ccp_cost] = replace(self.recipe, ccp_cost=ccp_cost).alphas(self.tree)
-        return self._alphas[ccp_cost]
+    def alphas(self, recipe: Recipe) -> Floats:
+        if recipe.ccp_cost not in self._alphas:
+            self._alphas[recipe.ccp_cost] = recipe.alphas(self.tree)
+        return self._alphas[recipe.ccp_cost]
 
-    def losses(self, loss: str, smoothing: float) -> Floats:
+    def losses(self, loss: str, recipe: Recipe) -> Floats:
         """Each node's held-out loss, by the method of `Arrivals` with that name."""
-        if (loss, smoothing) not in self._losses:
-            values = smoothed_values(self.tree, smoothing)
-            self._losses[loss, smoothing] = getattr(self.arrivals, loss)(values)
-        return self._losses[loss, smoothing]
+        lost: Floats = getattr(self.arrivals, loss)(recipe.values(self.tree))
+        return lost
 
-    def along_path(self, amounts: Sequence[Floats], ccp_cost: str, at: Floats) -> Floats:
+    def along_path(self, amounts: Sequence[Floats], recipe: Recipe, at: Floats) -> Floats:
         """(amounts, alphas): each amount, summed over the leaves of the subtree at each α."""
-        outlived = at.searchsorted(self.alphas(ccp_cost))
+        outlived = at.searchsorted(self.alphas(recipe))
         saved = [np.bincount(outlived, savings(self.tree, each), len(at) + 1) for each in amounts]
         kept = np.cumsum(np.array(saved)[:, :0:-1], axis=1)[:, ::-1]
         totals: Floats = np.array([each[:1] for each in amounts]) - kept
         return totals
 
     def pruned(self, recipe: Recipe) -> Model:
-        tree = self.tree.prune(collapsed_at(self.alphas(recipe.ccp_cost), recipe.ccp_alpha))
-        return replace(self.model, tree=smoothed(tree, recipe.smoothing))
+        return replace(self.model, tree=recipe.finished(self.tree, self.alphas(recipe)))

@@ -4,11 +4,9 @@ import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.settings import Sample
-from hornbeam.pruning.costs import class_factors
 from hornbeam.tree import routing
 from hornbeam.tree.model import Model
 
-_BRIER_SHARE = 0.25
 _LEAST = np.finfo(float).eps
 
 
@@ -59,23 +57,6 @@ class Arrivals:
         charges = by_decision.reshape(len(decisions), -1)[np.arange(len(decisions)), decisions]
         lost: Floats = charges.reshape(len(values), -1).sum(axis=1)
         return lost
-
-    def brier(self, values: Floats) -> Floats:
-        """Half the squared error of the probabilities, with each class weighed by its cost."""
-        counts = self.counts
-        if self.costs is not None:
-            factors = class_factors(self.costs, self.tree.counts[0, 0])
-            regret = self.costs.max(axis=1) - self.costs.min(axis=1)
-            counts, values = counts * regret, values * factors
-            values /= values.sum(axis=2, keepdims=True)
-        squares = 1 + np.einsum("nok,nok->no", values, values)
-        on_the_truth = np.einsum("nok,nok->n", counts, values)
-        lost: Floats = np.einsum("nok,no->n", counts, squares) / 2 - on_the_truth
-        return lost
-
-    def cost_and_brier(self, values: Floats) -> Floats:
-        """Mostly the decisions. The Brier score steadies it, and rewards true probabilities."""
-        return (1 - _BRIER_SHARE) * self.cost(values) + _BRIER_SHARE * self.brier(values)
 
     def log_loss(self, values: Floats) -> Floats:
         lost: Floats = -np.einsum("nok,nok->n", self.counts, np.log(np.maximum(values, _LEAST)))

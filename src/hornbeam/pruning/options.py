@@ -9,7 +9,7 @@ from hornbeam.arrays import Floats
 from hornbeam.growth.settings import Sample
 from hornbeam.pruning.costs import cost_weighted
 from hornbeam.pruning.recipe import Recipe
-from hornbeam.pruning.search import Menu
+from hornbeam.pruning.search import DECIDING, RANKING, Menu
 
 # Pairs of criterion and leaf size, with the one that is usually best first.
 _FOR_CLASSES = (("entropy", 1), ("gini", 1), ("gain_ratio", 1))
@@ -40,7 +40,10 @@ def level_penalty(sample: Sample, has_costs: bool) -> float:
 class Options:
     """`plain` is the recipe with each open parameter at its ordinary default."""
 
-    def __init__(self, sample: Sample, plain: Recipe, left_open: Collection[str]) -> None:
+    def __init__(
+        self, sample: Sample, plain: Recipe, left_open: Collection[str], counts_errors: bool
+    ) -> None:
+        """`counts_errors` is False where the user's scorer may want more than right decisions."""
         self.sample, self.plain = sample, plain
         self.n_cells = sample.n_rows * len(sample.columns.features)
         self.tunes = sample.n_rows >= _FEWEST_ROWS
@@ -48,9 +51,15 @@ class Options:
         if plain.settings.monotone:
             self.searched -= {"smoothing", "lookahead"}
         self.has_rare_class = bool(sample.n_classes) and _is_lopsided(sample, plain.costs)
+        self.ranks = self.has_rare_class or not counts_errors
 
     def growths(self) -> list[dict[str, Any]]:
-        """The parameters of each way of growing."""
+        """The parameters of each recipe on the menu."""
+        shared: dict[str, Any] = {}
+        if "ccp_cost" in self.searched and not self.ranks:
+            shared["ccp_cost"] = "error"
+        if {"keep_decisions", "smoothing"} <= self.searched:
+            shared["keep_decisions"] = True
         pairs: Collection[tuple[str, int]] = _FOR_NUMBERS
         if self.sample.n_classes:
             pairs = _FOR_A_RARE_CLASS if self.has_rare_class else _FOR_CLASSES
@@ -59,7 +68,7 @@ class Options:
         growths: list[dict[str, Any]] = []
         for pair in pairs:
             named = zip(("criterion", "min_samples_leaf"), pair, strict=True)
-            growth = {name: value for name, value in named if name in self.searched}
+            growth = shared | {name: value for name, value in named if name in self.searched}
             growths += [growth] * (growth not in growths)
         if "lookahead" in self.searched and self._lookahead_pays():
             growths.insert(0, {**growths[0], "lookahead": True})
@@ -71,18 +80,15 @@ class Options:
         is_small = limits.max_depth <= _SHALLOW or limits.max_leaves <= 2**_SHALLOW
         return is_small and self.n_cells <= _MOST_CELLS_TO_LOOK_AHEAD
 
-    def menu(self, recipes: list[Recipe], counts_errors: bool) -> Menu:
-        """`counts_errors` is False where the user's scorer may want more than right decisions."""
-        plain = self.plain
-        loss = "cost_and_brier" if self.sample.n_classes else plain.settings.criterion
-        by_error = "ccp_cost" in self.searched and counts_errors and not self.has_rare_class
+    def menu(self, recipes: list[Recipe]) -> Menu:
+        loss = RANKING if self.ranks else DECIDING
         strengths = _RARE_SMOOTHINGS if self.has_rare_class else _SMOOTHINGS
         return Menu(
             recipes,
-            ("error", "impurity") if by_error else (plain.ccp_cost,),
-            strengths if "smoothing" in self.searched else (plain.smoothing,),
-            "bounded_log_loss" if self.has_rare_class else loss,
+            strengths if "smoothing" in self.searched else (self.plain.smoothing,),
+            loss if self.sample.n_classes else self.plain.settings.criterion,
             charges_for_size=self.tunes,
+            may_rank="ccp_cost" in self.searched and not self.ranks,
         )
 
 

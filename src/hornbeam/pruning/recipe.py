@@ -14,7 +14,7 @@ from hornbeam.growth.settings import Sample, Settings
 from hornbeam.growth.splits import Split
 from hornbeam.pruning.cost_complexity import collapse_alphas, collapsed_at, node_risks
 from hornbeam.pruning.costs import cost_weighted, with_true_counts
-from hornbeam.pruning.smoothing import smoothed
+from hornbeam.pruning.smoothing import smoothed_values, with_decisions_kept
 from hornbeam.tree.structure import Tree
 
 Progress = Callable[[float], None] | None
@@ -32,6 +32,7 @@ class Recipe:
     ccp_alpha: float = 0.0
     ccp_cost: str = "impurity"
     smoothing: float = 0.0
+    keep_decisions: bool = False
 
     def __post_init__(self) -> None:
         used = {
@@ -49,13 +50,21 @@ class Recipe:
     def alphas(self, tree: Tree) -> Floats:
         return collapse_alphas(tree, self.risks(tree))
 
+    def values(self, tree: Tree, above: Floats | None = None) -> Floats:
+        """What each node of a grown tree is to predict. `above` is as in `smoothed_values`."""
+        if not self.smoothing:
+            return tree.value
+        values = smoothed_values(tree, self.smoothing, above)
+        return (
+            with_decisions_kept(tree.value, values, self.costs) if self.keep_decisions else values
+        )
 
-def built(sample: Sample, recipe: Recipe, progress: Progress = None) -> Tree:
-    """The tree that `fit` gives."""
-    tree = grown(sample, recipe, progress=progress)
-    if recipe.ccp_alpha:
-        tree = tree.prune(collapsed_at(recipe.alphas(tree), recipe.ccp_alpha))
-    return smoothed(tree, recipe.smoothing)
+    def finished(self, tree: Tree, alphas: Floats | None = None) -> Tree:
+        """A grown tree, pruned and smoothed. Its `alphas` may be given if they are at hand."""
+        if self.ccp_alpha:
+            alphas = self.alphas(tree) if alphas is None else alphas
+            tree = tree.prune(collapsed_at(alphas, self.ccp_alpha))
+        return replace(tree, value=self.values(tree)) if self.smoothing else tree
 
 
 def grown(

@@ -12,7 +12,7 @@ from hornbeam.growth.grow import grow
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.splits import Split
 from hornbeam.pruning.recipe import Recipe, grown
-from hornbeam.pruning.smoothing import smoothed
+from hornbeam.pruning.smoothing import smoothed_values
 from hornbeam.tree.routing import rows_at
 from hornbeam.tree.structure import Tree
 
@@ -71,5 +71,13 @@ class Regrowth:
         as_part, as_whole = recipe.risks(tree)[node], recipe.risks(alone)[0]
         alpha = recipe.ccp_alpha * (as_whole / as_part if as_part else 1.0)
         part = replace(recipe, settings=settings, first_split=first, ccp_alpha=alpha, smoothing=0.0)
-        above = tree.value[tree.parent[node]] if node else None
-        return tree.graft({node: smoothed(build(self.sample, part, None), recipe.smoothing, above)})
+        subtree = build(self.sample, part, None)
+        return tree.graft({node: replace(subtree, value=recipe.values(subtree, self._above()))})
+
+    def _above(self) -> Floats | None:
+        """What the node is smoothed toward: its parent's value, before any decision was kept."""
+        tree, values = self.tree, self.tree.value
+        if self.recipe.smoothing and self.recipe.keep_decisions:
+            shares = tree.counts / tree.counts.sum(axis=2, keepdims=True)
+            values = smoothed_values(replace(tree, value=shares), self.recipe.smoothing)
+        return values[tree.parent[self.node]] if self.node else None

@@ -8,16 +8,18 @@ import numpy as np
 
 from hornbeam.arrays import Floats, Ints
 from hornbeam.growth.settings import Sample
-from hornbeam.pruning.cost_complexity import collapsed_at, path_of
+from hornbeam.pruning.cost_complexity import path_of
 from hornbeam.pruning.folds import Fold, FoldTree
 from hornbeam.pruning.recipe import Progress, Recipe, grown
-from hornbeam.pruning.smoothing import smoothed
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Schema
 from hornbeam.tree.structure import Tree
 
 Scorer = Callable[[Model, Ints], float]
 """A model's score on the given rows; higher is better."""
+
+DECIDING, RANKING = "cost", "bounded_log_loss"
+"""The losses that a classifier is sized by, for its decisions or for its probabilities."""
 
 _ROWS_TO_COMPARE_ON = 4000
 """Ways of growing are compared on only as many folds as hold out this many rows."""
@@ -28,7 +30,7 @@ _CHARGE = 0.4
 _MOST_CHARGE = 0.2
 """As a share of the best tree's gain over the root, so that a weak signal still gives a tree."""
 _HANDICAP = 0.5
-"""In standard errors: what a later choice on the menu must win by."""
+"""In standard errors: what a later recipe on the menu must win by."""
 _TIE = 1e-11
 
 
@@ -37,11 +39,12 @@ class Menu:
     """What there is to choose from, with the choice that is usually best first."""
 
     recipes: Sequence[Recipe]
-    ccp_costs: Sequence[str]
     smoothings: Sequence[float]
     loss: str
     """The method of `Arrivals` that judges them."""
     charges_for_size: bool
+    may_rank: bool
+    """Whether to size the tree for its probabilities where no split betters the root's decision."""
 
 
 class Curve(NamedTuple):
@@ -85,16 +88,25 @@ class Search:
 
     def run(self, scoring: str | Scorer | None, rule: str) -> Sized:
         """`scoring` is the name of a loss in `Arrivals`, a scorer, or None for the default."""
-        place, recipe, trees = self._chosen()
+        place, trees = self._best_growth()
+        recipe = self.menu.recipes[place]
         tree = grown(self.sample, recipe, progress=self._next_progress())
-        alphas = recipe.alphas(tree)
-        most = _SIZES_TO_COMPARE if callable(scoring) else _MOST_SIZES
-        at, leaves = _sizes(tree, recipe, alphas, most)
-        scores = self._scores(trees, recipe, at, leaves, scoring)
-        curve = Curve(at, leaves, *_mean_and_error(scores.reshape(len(trees), len(at))))
-        recipe = replace(recipe, ccp_alpha=float(at[curve.choice(rule)]))
-        tree = tree.prune(collapsed_at(alphas, recipe.ccp_alpha))
-        return Sized(smoothed(tree, recipe.smoothing), place, recipe, curve)
+        aims = [(recipe, self.menu.loss)]
+        if self.menu.may_rank:
+            aims.append((replace(recipe, ccp_cost="impurity"), RANKING))
+        for recipe, loss in aims:
+            recipe, alphas = self._best_smoothing(trees, recipe, loss), recipe.alphas(tree)
+            most = _SIZES_TO_COMPARE if callable(scoring) else _MOST_SIZES
+            at, leaves = _sizes(tree, recipe, alphas, most)
+            if scoring is None:
+                scores = self._default_scores(trees, recipe, at, leaves, loss)
+            else:
+                scores = _scores(trees, recipe, at, scoring)
+            curve = Curve(at, leaves, *_mean_and_error(scores.reshape(len(trees), len(at))))
+            if leaves[size := curve.choice(rule)] > 1:
+                break
+        recipe = replace(recipe, ccp_alpha=float(at[size]))
+        return Sized(recipe.finished(tree, alphas), place, recipe, curve)
 
     def _next_progress(self) -> Progress:
         report, done = self.progress, self.n_started
@@ -104,85 +116,98 @@ class Search:
     def _fold_trees(self, recipe: Recipe, folds: Sequence[Fold]) -> list[FoldTree]:
         return [FoldTree(self.schema, self.sample, recipe, f, self._next_progress()) for f in folds]
 
-    def _chosen(self) -> tuple[int, Recipe, list[FoldTree]]:
-        """The winner's place on the menu, all of its settings but α, and its tree for each fold."""
-        menu, recipes, folds = self.menu, self.menu.recipes, self.folds
-        if not folds:
-            return 0, recipes[0], []
-        rivals = [self._fold_trees(recipe, folds[: self.n_compared]) for recipe in recipes]
-        # A shorter menu is enough to tell the recipes apart.
-        strengths = menu.smoothings[1::2] or menu.smoothings
-        heat = replace(menu, ccp_costs=menu.ccp_costs[:1], smoothings=strengths)
-        place = self._best_of(rivals, heat)[0] if len(rivals) > 1 else 0
-        trees = rivals[place] + self._fold_trees(recipes[place], folds[self.n_compared :])
-        return place, self._best_of([trees], menu)[1], trees
-
-    def _best_of(self, rivals: list[list[FoldTree]], menu: Menu) -> tuple[int, Recipe]:
-        tables = np.array(
-            [[self._table(trees, r, menu.smoothings) for r in menu.ccp_costs] for trees in rivals]
+    def _best_growth(self) -> tuple[int, list[FoldTree]]:
+        """The winner's place on the menu, and its tree for each fold."""
+        recipes, loss, strengths = self.menu.recipes, self.menu.loss, self.menu.smoothings
+        if len(recipes) == 1 or not self.folds:
+            return 0, self._fold_trees(recipes[0], self.folds)
+        rivals = [self._fold_trees(recipe, self.folds[: self.n_compared]) for recipe in recipes]
+        # Fewer strengths are enough to tell the recipes apart.
+        strengths = (
+            strengths[:1] if _only_breaks_ties(recipes[0], loss) else strengths[1::2] or strengths
         )
-        leaves, losses = np.split(tables, [1], axis=2)
-        noise = self._noise(losses, rivals[0])
-        least = (losses + _charge(losses, noise) * np.log(leaves)).min(axis=3)
-        # The first choice has no claim to an advantage that is larger than its own gain.
-        handicap = np.clip(losses[..., -1].min() - losses[0, 0].min(), 0, _HANDICAP * noise)
-        least[1:] += handicap
-        least[:, 1:] += handicap
-        first_best = (least <= least.min() + _TIE * abs(least).max()).argmax()
-        place, cost, strength = map(int, np.unravel_index(first_best, least.shape))
-        chosen = rivals[place][0].recipe
-        return place, replace(
-            chosen, ccp_cost=menu.ccp_costs[cost], smoothing=menu.smoothings[strength]
+        tables = [_table(*each, loss, strengths) for each in zip(rivals, recipes, strict=True)]
+        leaves, losses = np.split(np.array(tables), [1], axis=1)
+        noise = self._noise(losses, rivals[0], loss)
+        least = (losses + _charge(losses, noise) * np.log(leaves)).min(axis=(1, 2))
+        # The first recipe has no claim to an advantage that is larger than its own gain.
+        least[1:] += np.clip(losses[..., -1].min() - losses[0].min(), 0, _HANDICAP * noise)
+        place = _first_least(least)
+        return place, rivals[place] + self._fold_trees(
+            recipes[place], self.folds[self.n_compared :]
         )
 
-    def _table(self, trees: list[FoldTree], ccp_cost: str, smoothings: Sequence[float]) -> Floats:
-        """Along a grid of alphas: the mean leaves, and then the mean loss at each smoothing."""
-        at = _grid(np.concatenate([each.alphas(ccp_cost) for each in trees]))
-        total = np.zeros((1 + len(smoothings), len(at)))
-        for each in trees:
-            losses = [each.losses(self.menu.loss, strength) for strength in smoothings]
-            total += each.along_path([np.ones(each.tree.node_count), *losses], ccp_cost, at)
-        return total / len(trees)
+    def _best_smoothing(self, trees: list[FoldTree], recipe: Recipe, loss: str) -> Recipe:
+        """The recipe with the strength that does best at about the size that will be chosen."""
+        strengths = self.menu.smoothings
+        if len(strengths) == 1 or not trees:
+            return recipe
+        by_probabilities = _only_breaks_ties(recipe, loss)
+        table = _table(trees, recipe, loss, strengths[:1] if by_probabilities else strengths)
+        leaves, losses = table[0], table[1:]
+        charged = losses + _charge(losses, self._noise(losses, trees, loss)) * np.log(leaves)
+        size = _first_least(charged.min(axis=0))
+        if by_probabilities:
+            losses = _table(trees, recipe, "log_loss", strengths)[1:]
+        return replace(recipe, smoothing=strengths[_first_least(losses[:, size])])
 
-    def _noise(self, losses: Floats, trees: list[FoldTree]) -> float:
+    def _noise(self, losses: Floats, trees: list[FoldTree], loss: str) -> float:
         """About the standard error of the least of these mean losses."""
         if not self.menu.charges_for_size:
             return 0.0
-        least, costs = max(float(losses.min()), 0.0), trees[0].recipe.costs
+        least, costs = max(float(losses.min()), 0.0), trees[0].model.costs
         n_rows = sum(len(each.fold.test) for each in trees)
-        one_miss = (
-            1.0 if costs is None or "cost" not in self.menu.loss else np.ptp(costs, axis=1).mean()
-        )
+        one_miss = 1.0 if costs is None or loss != DECIDING else np.ptp(costs, axis=1).mean()
         return float(
             np.sqrt(least / n_rows) * np.sqrt(one_miss if self.sample.n_classes else least)
         )
 
-    def _scores(
-        self,
-        trees: list[FoldTree],
-        recipe: Recipe,
-        at: Floats,
-        leaves: Ints,
-        scoring: str | Scorer | None,
+    def _default_scores(
+        self, trees: list[FoldTree], recipe: Recipe, at: Floats, leaves: Ints, loss: str
     ) -> Floats:
-        """(folds, alphas)."""
-        if callable(scoring):
-            recipes = [replace(recipe, ccp_alpha=alpha) for alpha in at]
-            return np.array([[scoring(t.pruned(r), t.fold.test) for r in recipes] for t in trees])
-        loss, rows = scoring or self.menu.loss, []
-        # Errors come in whole rows, so by default a fold asks as many of them per leaf.
-        in_rows = scoring is None and recipe.ccp_cost == "error"
-        for each in trees:
-            amounts = [each.losses(loss, recipe.smoothing)]
-            rows.append(
-                each.along_path(amounts, recipe.ccp_cost, at / each.share if in_rows else at)
-            )
-        losses = np.array(rows)
-        if scoring is None and trees:
-            mean = losses.mean(axis=0)
-            losses += _charge(mean, self._noise(mean, trees)) * np.log(leaves)
-        is_a_share = loss == "error" or (loss == "cost_and_brier" and recipe.costs is None)
-        return 1 - losses if is_a_share else -losses
+        """As `_scores`, less the charge for size."""
+        if not trees:
+            return np.empty(0)
+        # Errors come in whole rows, so a fold asks as many of them per leaf as the full tree.
+        shares = [each.share if recipe.ccp_cost == "error" else 1.0 for each in trees]
+        losses = np.array(
+            [
+                each.along_path([each.losses(loss, recipe)], recipe, at / share)
+                for each, share in zip(trees, shares, strict=True)
+            ]
+        )
+        mean = losses.mean(axis=0)
+        losses += _charge(mean, self._noise(mean, trees, loss)) * np.log(leaves)
+        return 1 - losses if loss == DECIDING and recipe.costs is None else -losses
+
+
+def _scores(trees: list[FoldTree], recipe: Recipe, at: Floats, scoring: str | Scorer) -> Floats:
+    """Each fold's score at each α."""
+    if callable(scoring):
+        recipes = [replace(recipe, ccp_alpha=alpha) for alpha in at]
+        return np.array([[scoring(t.pruned(r), t.fold.test) for r in recipes] for t in trees])
+    losses = np.array([t.along_path([t.losses(scoring, recipe)], recipe, at) for t in trees])
+    return 1 - losses if scoring == "error" else -losses
+
+
+def _only_breaks_ties(recipe: Recipe, loss: str) -> bool:
+    """Whether that is all that smoothing does to this loss."""
+    return recipe.keep_decisions and loss == DECIDING
+
+
+def _table(trees: list[FoldTree], recipe: Recipe, loss: str, strengths: Sequence[float]) -> Floats:
+    """Along a grid of alphas: the mean leaves, and then the mean loss at each smoothing."""
+    at = _grid(np.concatenate([each.alphas(recipe) for each in trees]))
+    recipes = [replace(recipe, smoothing=strength) for strength in strengths]
+    total = np.zeros((1 + len(strengths), len(at)))
+    for each in trees:
+        losses = [each.losses(loss, smoothed) for smoothed in recipes]
+        total += each.along_path([np.ones(each.tree.node_count), *losses], recipe, at)
+    return total / len(trees)
+
+
+def _first_least(losses: Floats) -> int:
+    return int((losses <= losses.min() + _TIE * abs(losses).max()).argmax())
 
 
 def _charge(losses: Floats, noise: float) -> float:
