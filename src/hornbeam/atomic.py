@@ -12,14 +12,21 @@ from hornbeam.errors import HornbeamError
 PathLike = str | os.PathLike[str]
 
 
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a draft path with the same suffix, which replaces `path` if the block succeeds."""
+def checked_place(path: PathLike) -> Path:
+    """The file that `path` names, if one can be there."""
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise HornbeamError(f'Cannot write "{path}": its folder does not exist. Create it first.')
     if target.exists() and not target.is_file():
-        raise HornbeamError(f'Cannot write "{path}": it is not a regular file. Name a file.')
+        kind = "a folder" if target.is_dir() else "not a regular file"
+        raise HornbeamError(f'Cannot write "{path}": it is {kind}. Name a file.')
+    return target
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a draft path with the same suffix, which replaces `path` if the block succeeds."""
+    target = checked_place(path)
     draft = target.with_name(f".{uuid.uuid4().hex}{Path(path).suffix}")
     try:
         yield draft

@@ -26,7 +26,7 @@ def start(line, **options):
     ("line", "unwanted"),
     [
         ("--help", "numpy pandas rich"),
-        ("predict small.json new_loans.csv", "sklearn matplotlib sqlglot duckdb"),
+        ("predict small.json new_loans.csv", "sklearn scipy.sparse matplotlib sqlglot duckdb"),
         ("fit new_loans.csv", "sklearn.tree matplotlib jinja2 sqlglot duckdb"),
     ],
 )

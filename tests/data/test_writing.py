@@ -8,7 +8,7 @@ import pytest
 
 from hornbeam import HornbeamError
 from hornbeam.data import writing
-from hornbeam.data.writing import write_table
+from hornbeam.data.writing import print_csv, write_table
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", " =A1", "\t=A1", '=HYPERLINK("x")', "-ve", "{=A1}"]
 HARMLESS = ["-1", "+", "-", "--", "+/-", "<=50K", "+1.5e3", "-5%", "-1,200", "a=b", "007", "好瓜"]
@@ -38,7 +38,7 @@ def through_csv(texts, path):
 def test_csv_goes_to_a_file_or_to_standard_output(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(writing, "CELLS_AT_ONCE", 5)
     write_table(TABLE, tmp_path / "out.CSV")
-    write_table(TABLE, None)
+    print_csv(TABLE)
     assert (tmp_path / "out.CSV").read_text() == capsys.readouterr().out == CSV
 
 
@@ -82,24 +82,23 @@ def test_in_xlsx_digits_become_numbers_only_if_none_is_lost(tmp_path):
 
 def test_a_terminal_is_not_sent_control_characters(capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    write_table(pd.DataFrame({"a": ["\x1b[2J"]}), None)
+    print_csv(pd.DataFrame({"a": ["\x1b[2J"]}))
     assert capsys.readouterr().out == "a\n\\x1b[2J\n"
 
 
-def test_an_impossible_place_is_refused_before_the_work(tmp_path):
+def test_an_impossible_place_is_refused(tmp_path):
     with pytest.raises(HornbeamError, match="folder does not exist"):
-        writing.check_writable(tmp_path / "absent" / "model.json")
+        write_table(TABLE, tmp_path / "absent" / "out.csv")
     with pytest.raises(HornbeamError, match="it is a folder"):
-        writing.check_writable(tmp_path)
+        write_table(TABLE, tmp_path)
 
 
-def test_an_input_is_never_overwritten_under_any_name(tmp_path):
-    (data := tmp_path / "data.csv").write_text("kept")
-    (link := tmp_path / "link.csv").symlink_to(data)
-    for output in data, link:
-        with pytest.raises(HornbeamError, match="is an input"):
-            write_table(TABLE, output, inputs=["-", data])
-    assert data.read_text() == "kept"
+def test_repeated_rows_are_written_in_their_order(capsys):
+    random = np.random.default_rng(0)
+    choices = {"a": ["x", None], "b": [0.5, np.nan, 2.0], "c": [1, 2]}
+    frame = pd.DataFrame({name: random.choice(cells, 500) for name, cells in choices.items()})
+    print_csv(frame)
+    assert capsys.readouterr().out == frame.to_csv(index=False, lineterminator="\n")
 
 
 @pytest.mark.parametrize(

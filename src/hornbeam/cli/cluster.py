@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from hornbeam.atomic import checked_place
 from hornbeam.cli.files import WROTE
 from hornbeam.cli.overview import Overview
 from hornbeam.cli.parquet_files import check_flags, open_files, training_frame
@@ -102,13 +103,11 @@ def predict(args: Namespace) -> None:
 @contextmanager
 def _new_folder(path: str | None) -> Iterator[Path]:
     """A draft beside the folder, which takes its name only once it is complete."""
-    if path in (None, "-"):
+    if path is None:
         raise HornbeamError("--scheduler writes a folder of Parquet files. Name it with --output.")
-    target = Path(str(path)).absolute()
-    if target.exists():
+    if Path(path).exists():
         raise HornbeamError(f'"{path}" exists already. Name a new folder for the Parquet files.')
-    if not target.parent.is_dir():
-        raise HornbeamError(f'Cannot write "{path}": its folder does not exist. Create it first.')
+    target = checked_place(path)
     draft = target.with_name(f".{uuid.uuid4().hex}")
     draft.mkdir()
     try:

@@ -2,14 +2,11 @@
 
 import os
 from argparse import Namespace
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
-from hornbeam.cli.files import check_one_file, check_outputs, training_table
+from hornbeam.cli.files import check_one_file, check_outputs, training_table, while_reading
 from hornbeam.cli.learner import check_flags
 from hornbeam.errors import HornbeamError
-
-LARGE_FILE = 20_000_000
 
 
 def run(args: Namespace) -> None:
@@ -18,10 +15,7 @@ def run(args: Namespace) -> None:
         import_module("hornbeam.cli.cluster").fit(args)
         return
     check_one_file(args.data)
-    with ThreadPoolExecutor(1) as pool:
-        if os.path.isfile(args.data) and os.path.getsize(args.data) > LARGE_FILE:
-            # The parser releases the GIL, so scikit-learn and Numba can load while it works.
-            pool.submit(import_module, "hornbeam.cli.fitting")
+    with while_reading(args.data, lambda: import_module("hornbeam.cli.fitting")):
         table = training_table(args)
     from hornbeam.cli.fitting import fit_table
 

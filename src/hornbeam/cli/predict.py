@@ -3,10 +3,20 @@
 from argparse import Namespace
 from importlib import import_module
 
-from hornbeam.cli.files import check_one_file, check_table_output, model_table, output_table
-from hornbeam.cli.progress import PREDICTING, working
+import numpy as np
+
+from hornbeam.cli.files import (
+    check_one_file,
+    check_table_output,
+    model_table,
+    output_table,
+    while_reading,
+)
+from hornbeam.cli.progress import PREDICTING, telling_of_compilation, working
 from hornbeam.data.encoding import encode_columns, unseen_categories
 from hornbeam.export.table import beside, explanations, predictions
+from hornbeam.tree.columns import checked_columns
+from hornbeam.tree.model import Model
 from hornbeam.tree.model_file import read_model
 
 
@@ -17,7 +27,8 @@ def run(args: Namespace) -> None:
     check_one_file(args.data)
     check_table_output(args.output, inputs=[args.model, args.data])
     model = read_model(args.model).model
-    table = model_table(args, args.data, model.schema, cells=args.carry_all or args.carry)
+    with telling_of_compilation(args.lang), while_reading(args.data, lambda: _load_kernels(model)):
+        table = model_table(args, args.data, model.schema, cells=args.carry_all or args.carry)
     with working(PREDICTING, args.lang):
         columns = encode_columns(table.X, model.schema)
         answers = predictions(model, columns)
@@ -27,3 +38,8 @@ def run(args: Namespace) -> None:
     if table.cells is not None:
         answers = beside(table.cells, answers)
     output_table(answers, args.output, args.lang)
+
+
+def _load_kernels(model: Model) -> None:
+    features = model.schema.features
+    predictions(model, checked_columns(np.zeros((1, len(features))), features))

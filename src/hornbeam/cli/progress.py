@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
 from hornbeam.cli.terminal import note
@@ -38,10 +38,14 @@ def waiting(task: Phrase, lang: str) -> Iterator[Progress]:
 @contextmanager
 def working(task: Phrase, lang: str) -> Iterator[Progress]:
     """As `waiting`, for work that may have to compile a kernel first."""
+    with waiting(task, lang) as progress, telling_of_compilation(lang):
+        yield progress
+
+
+def telling_of_compilation(lang: str) -> AbstractContextManager[None]:
     from hornbeam.kernels.compiler import announcing
 
-    with waiting(task, lang) as progress, announcing(lambda: _announce_once(lang)):
-        yield progress
+    return announcing(lambda: _announce_once(lang))
 
 
 @cache

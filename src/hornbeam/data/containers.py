@@ -1,12 +1,12 @@
 """Any accepted `X`, opened as a table whose columns can be fetched one by one."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import narwhals as nw
 import numpy as np
-from scipy import sparse
 
 from hornbeam.arrays import Array
 from hornbeam.data.cells import Cells, check_real, from_array, from_narwhals, from_pandas, is_pandas
@@ -37,7 +37,7 @@ def open_table(X: Any) -> Table:
         table = _array_table(X)
     elif is_pandas(X, "DataFrame"):
         table = _pandas_table(X)
-    elif sparse.issparse(X):
+    elif is_sparse(X):
         table = _sparse_table(X)
     elif isinstance(X, Mapping) or (isinstance(X, list) and X and isinstance(X[0], Mapping)):
         table = _pandas_table(_frame_of(X))
@@ -55,6 +55,11 @@ def open_table(X: Any) -> Table:
     check_limit(table.shape[0], MAX_ROWS, "X", "rows")
     check_limit(table.shape[1], MAX_COLUMNS, "X", "columns")
     return table
+
+
+def is_sparse(thing: Any) -> bool:
+    """Without importing SciPy's sparse arrays, which takes a tenth of a second."""
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(thing)
 
 
 def _frame_of(named: Any) -> Any:
@@ -153,6 +158,8 @@ def _is_number(dtype: Any) -> bool:
 
 
 def _sparse_table(matrix: Any) -> Table:
+    from scipy import sparse
+
     _check_two_dimensions(matrix.shape)
     check_real(matrix.dtype)
     compressed = (sparse.csc_array if matrix.format == "csc" else sparse.csr_array)(matrix)

@@ -6,7 +6,6 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
-from scipy import sparse
 
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.data.categories import positions, warn_of_lookalikes
@@ -21,7 +20,7 @@ from hornbeam.data.cells import (
     quoted,
     row_name,
 )
-from hornbeam.data.containers import as_array, open_table, wrapped
+from hornbeam.data.containers import as_array, is_sparse, open_table, wrapped
 from hornbeam.data.limits import MAX_CLASSES, check_limit
 from hornbeam.data.numbers import to_numbers
 from hornbeam.errors import HornbeamError, WrongTypeError
@@ -74,7 +73,7 @@ def _outputs(y: Any, n_rows: int) -> list[tuple[str, Cells]]:
         outputs = [("y", from_array(y))]
     elif is_pandas(y, "Series"):
         outputs = [("y" if y.name is None else str(y.name), from_pandas(y))]
-    elif sparse.issparse(y):
+    elif is_sparse(y):
         raise WrongTypeError("y is sparse. Make it dense with y.toarray().")
     elif isinstance(theirs := wrapped(y), nw.Series):
         outputs = [(theirs.name or "y", from_narwhals(theirs))]

@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hornbeam.arrays import Array
 from hornbeam.atomic import PathLike, replacing
 from hornbeam.data.names import escaped, shown
 from hornbeam.data.reading.grid import spell
@@ -26,48 +27,17 @@ _FORMULA = re.compile(r"\s*[-=+@＝＋－＠].*[^-=+@/\s]", re.DOTALL)
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
 
 
-def refuse_overwriting(path: PathLike, inputs: Iterable[PathLike]) -> None:
-    """Refuse an output that is one of the inputs, under any name."""
-    for source in inputs:
-        if os.path.exists(path) and os.path.exists(source) and os.path.samefile(path, source):
-            raise HornbeamError(f'"{path}" is an input. Name another file for the output.')
-
-
-def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse, before any work is done, an output that is an input or cannot be written."""
-    refuse_overwriting(path, inputs)
-    folder = Path(path).resolve().parent
-    if not folder.is_dir():
-        raise HornbeamError(f'Cannot write "{path}": its folder does not exist. Create it first.')
-    if os.path.isdir(path):
-        raise HornbeamError(f'Cannot write "{path}": it is a folder. Name a file.')
-    if not os.access(folder, os.W_OK):
-        raise HornbeamError(f'Cannot write "{path}": its folder is read-only. Choose another.')
-
-
-def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """As `check_writable`, for a table, whose suffix must name a format."""
-    check_writable(path, inputs)
-    _writer(path)
-
-
-def write_table(
-    frame: pd.DataFrame, path: PathLike | None, *, inputs: Iterable[PathLike] = ()
-) -> None:
-    """Write the format that the suffix names, or CSV to standard output if there is no path."""
-    if path is None or os.fspath(path) == "-":
-        _print_csv(frame)
-        return
-    check_output(path, inputs)
+def write_table(frame: pd.DataFrame, path: PathLike) -> None:
+    """Write the format that the suffix names."""
     try:
         with replacing(path) as draft:
-            _writer(path)(frame, draft)
+            writer_for(path)(frame, draft)
     except OSError as error:
         reason = error.strerror or error
         raise HornbeamError(f'Cannot write "{path}": {reason}. Choose another place.') from None
 
 
-def _writer(path: PathLike) -> Callable[[pd.DataFrame, Path], None]:
+def writer_for(path: PathLike) -> Callable[[pd.DataFrame, Path], None]:
     writers: dict[str, Callable[[pd.DataFrame, Path], None]] = {
         ".csv": _write_csv,
         ".csv.gz": partial(_write_csv, opener=partial(gzip.open, compresslevel=3)),
@@ -83,7 +53,7 @@ def _writer(path: PathLike) -> Callable[[pd.DataFrame, Path], None]:
     )
 
 
-def _print_csv(frame: pd.DataFrame) -> None:
+def print_csv(frame: pd.DataFrame) -> None:
     stream = sys.stdout
     stream.flush()
     for block in _csv_blocks(frame, ","):
@@ -106,14 +76,34 @@ def _csv_blocks(frame: pd.DataFrame, separator: str) -> Iterator[str]:
     yield separator.join(map(_csv_cell, frame.columns)) + "\n"
     step = 1 + CELLS_AT_ONCE // frame.shape[1]
     for start in range(0, len(frame), step):
-        block = frame.iloc[start : start + step]
-        columns = [_each_cell(cells, _csv_cell) for _, cells in block.items()]
-        yield "\n".join(map(separator.join, zip(*columns, strict=True))) + "\n"
+        distinct, codes = _distinct_rows(frame.iloc[start : start + step])
+        columns = [_each_cell(cells, _csv_cell) for _, cells in distinct.items()]
+        lines = np.fromiter(map(separator.join, zip(*columns, strict=True)), object, len(distinct))
+        yield "\n".join(lines[codes].tolist()) + "\n"
+
+
+def _distinct_rows(block: pd.DataFrame) -> tuple[pd.DataFrame, Array]:
+    """A tree gives few different rows, so each is worded once. Also says which each row is."""
+    codes, n_distinct = np.zeros(len(block), np.intp), 1
+    for _, cells in block.items():
+        if n_distinct > len(block) // 2 or _is_mixed(cells):
+            return block, np.arange(len(block))
+        own, values = pd.factorize(cells)
+        codes, used = pd.factorize(codes * (len(values) + 1) + own)
+        n_distinct = len(used)
+    examples = np.empty(n_distinct, np.intp)
+    examples[codes] = np.arange(len(block))
+    return block.take(examples), codes
+
+
+def _is_mixed(cells: pd.Series) -> bool:
+    """Among values of several types, equal ones such as 1 and True are written differently."""
+    return cells.dtype == object and pd.api.types.infer_dtype(cells).startswith("mixed")
 
 
 def _each_cell(cells: pd.Series, convert: Callable[[Any], Any]) -> list[Any]:
-    """A tree gives few different answers, so each distinct value is converted once."""
-    if cells.dtype == object and pd.api.types.infer_dtype(cells).startswith("mixed"):
+    """Each distinct value is converted once."""
+    if _is_mixed(cells):
         return [convert(cell) for cell in cells]
     codes, distinct = pd.factorize(cells)
     converted = np.fromiter(map(convert, [*distinct.tolist(), None]), object, len(distinct) + 1)
