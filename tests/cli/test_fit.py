@@ -126,6 +126,11 @@ def test_costs_shift_decisions_and_are_judged_beside_fixed_policies():
     assert priced["cost"] == pytest.approx((5 * missed + refused) / 2000)
 
 
+def test_the_json_gives_costs_as_the_flag_takes_them():
+    summary = run("fit loans.csv --prune none --json --cost good=2 --cost bad:good=5").json()
+    assert summary["settings"]["cost_matrix"] == {"good": 2, "bad:good": 5}
+
+
 def test_costs_can_name_labels_that_hold_the_flags_own_punctuation():
     Path("pay.csv").write_text("age,pay\n" + "20,<=50K\n50,a:b\n" * 5)
     run("fit pay.csv --prune none --model m.json --cost <=50K=2 --cost a:b:<=50K=7")

@@ -17,7 +17,7 @@ from hornbeam.cli.parsing import (
 
 CRITERIA = "gini entropy log_loss gain_ratio squared_error absolute_error poisson"
 DIALECTS = "duckdb, sqlite, postgres, mysql, tsql, bigquery, snowflake or spark"
-DATA = "a table: CSV, TSV, xlsx, Parquet, ARFF or JSON Lines; - for standard input"
+DATA = "a table: CSV, TSV, xlsx, Parquet, ARFF or JSON; - for standard input"
 MODEL = "a model file that fit has saved"
 EXAMPLE = """\
 For example:

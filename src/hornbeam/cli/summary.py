@@ -22,7 +22,7 @@ def fit_summary(
         "ignored": table.ignored,
         "classes": {str(label): rows for label, rows in counts.items()} or None,
         "algorithm": model.algorithm,
-        "settings": training.settings,
+        "settings": _settings(training),
         "chosen": training.chosen,
         "depth": model.tree.max_depth,
         "leaves": model.tree.n_leaves,
@@ -31,6 +31,15 @@ def fit_summary(
         "holdout": None if scores is None else score_summary(scores) | {"method": method},
         "notes": table.notes,
     }
+
+
+def _settings(training: Training) -> dict[str, Any]:
+    """A JSON key is text, so a pair of classes is written as --cost takes it."""
+    settings = training.settings
+    if costs := settings.get("cost_matrix"):
+        keys = (key if isinstance(key, str) else ":".join(key) for key in costs)
+        settings |= {"cost_matrix": dict(zip(keys, costs.values(), strict=True))}
+    return settings
 
 
 def score_summary(scores: Scores) -> dict[str, Any]:

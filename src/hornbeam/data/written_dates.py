@@ -35,6 +35,7 @@ _CLEAR_FORMS = [
         rf"{_RECENT}[-/](?P<month>\d\d?)",
         rf"(?P<month>\d\d?)[-/]{_RECENT}",
         rf"{_NAME},?[-/ ]{_RECENT}",
+        r"(?P<month>[a-z]{3})-(?P<year>\d\d)",  # As Excel saves a month.
         rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
         rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY},?[-/ ]{_YEAR}",
     )

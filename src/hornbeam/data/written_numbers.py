@@ -21,7 +21,7 @@ _CLOCK = re.compile(
 _POWERS = {"千": 3, "万": 4, "萬": 4, "十万": 5, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
 
 _USUAL = re.compile(r"-?(?:[1-9]\d{0,2}\.\d{3}|\d+(?P<fraction>\.\d+)?)", re.ASCII)
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿元])"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿元]|USD|EUR|GBP|CNY|RMB|JPY|CHF|INR|AUD|CAD|HKD)"
 _WRITTEN = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{0,400}[0-9])?\.?)(?:[eE](?P<exponent>[-+]?[0-9]{1,4}))?"
@@ -36,8 +36,8 @@ _GROUPED = {
     )
     for mark, gaps in {".": ",' ", ",": ".' "}.items()
 }
-# Dropping one of these as if it were a unit would change the number.
-_MULTIPLIERS = {"k", "m", "b", "mn", "bn", "thousand", "million", "billion"}
+# Dropping one of these as if it were a unit would change the number. "1.7 m" is in metres.
+_MULTIPLIER = re.compile(r"[\d.]( ?(?i:k|b|mn|bn|thousand|million|billion)| ?M|m)\)?$")
 # "5万以上" is a band of amounts, and "3万多" only a rough one.
 _BOUNDS = re.compile("以[上下内]|[多余]|左右")
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'"})
@@ -70,7 +70,7 @@ def parse_number(cell: str) -> Number | None:
         return None
     signs = "".join(filter(None, parts.group("open", "sign", "inner", "close")))
     unit = parts["before"] or parts["after"] or ""
-    if signs not in ("", "+", "-", "()") or unit.lower() in _MULTIPLIERS or _BOUNDS.search(unit):
+    if signs not in ("", "+", "-", "()") or is_abbreviated(text) or _BOUNDS.search(unit):
         return None
     # Shifting the exponent keeps 7.3% the very float that 0.073 is.
     exponent = int(parts["exponent"] or 0) - 2 * (unit == "%") + _POWERS.get(parts["power"], 0)
@@ -97,6 +97,11 @@ def _value(sign: str, digits: str, exponent: int, decimal: str) -> float | None:
         return None
     whole, _, fraction = digits.partition(decimal)
     return float(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}e{exponent}")
+
+
+def is_abbreviated(text: str) -> bool:
+    """True of 12k and $1.5M. Such letters mean different things in different trades."""
+    return _MULTIPLIER.search(text) is not None
 
 
 def is_currency(unit: str) -> bool:

@@ -45,6 +45,8 @@ def notes(column):
         (["1.1万", "8000", "2亿", "3千万", "-5千"], [11_000, 8000, 2e8, 3e7, -5000]),
         (["1.5万元", "800元", "2 万"], [15_000, 800, 20_000]),
         (["5千克", "6千克", "7千克"], [5, 6, 7]),
+        (["1.7 m", "1.85 m"], [1.7, 1.85]),
+        (["USD 1,200", "USD45.5", "3 USD"], [1200, 45.5, 3]),
         (["8:30", "08:30:15", "12:05 AM", "1:00pm", "36:00"], [30600, 30615, 300, 46800, 129600]),
         (["+1", ".5", "5.", "1e-3"], [1, 0.5, 5, 0.001]),
         (["01", "02", "12"], [1, 2, 12]),
@@ -154,7 +156,7 @@ def test_an_ambiguous_date_is_settled_by_a_flag_or_another_column(column):
         ("1st March 2024, 12:05 am", "2024-03-01 00:05"),
         ("01.03.24 9:05", "2024-03-01 09:05"),
         ("2024/3/1", "2024-03-01"),
-        *((month, "2025-03-01") for month in ["2025-03", "2025/3", "03/2025", "March 2025"]),
+        *((cell, "2025-03") for cell in ["2025-03", "2025/3", "03/2025", "March 2025", "Mar-25"]),
         ("9999-12-31", "9999-12-31"),
     ],
 )
@@ -162,7 +164,9 @@ def test_a_moment_is_read_exactly(cell, expected, column):
     assert values(column([cell, "NA"])) == [pd.Timestamp(expected), None]
 
 
-def test_a_time_or_a_multiplier_is_noted(column):
+def test_a_month_a_time_or_a_multiplier_is_noted(column):
+    assert 'read "Mar-25" as 2025-03-01' in notes(column(["Mar-25", "Apr-25"]))
+    assert 'such as "0.5K" are amounts' in notes(column([n + s for n in MANY for s in "KM"]))
     assert 'read times as seconds, so "8:30" is 30600' in notes(column(["8:30", "9:45"]))
     assert 'read "1.5万" as 15000' in notes(column(["900", "1.5万"]))
 

@@ -79,6 +79,12 @@ def test_a_class_for_nearly_every_row_is_refused(read):
         read({"x": 1.5, "y": [f"name {row}" for row in range(5000)]})
 
 
+def test_an_identifier_that_becomes_the_target_by_coming_last_is_pointed_out(read):
+    columns = {"x": 1.5, "y": ["a", "b"] * 20, "n": range(40)}
+    assert '"n", is the target, though it counts the rows' in read(columns).notes[0]
+    assert read(columns, target="n").notes == []
+
+
 def test_identifiers_are_set_aside_unless_kept(read):
     columns = {"n": range(1, 13), "who": [*"abcdefghijkl"], "x": 1.5, "y": ["a", "b"] * 6}
     assert read(columns).ignored == {"n": "it counts the rows", "who": "its text is nearly unique"}

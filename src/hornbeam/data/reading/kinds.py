@@ -20,7 +20,7 @@ from hornbeam.data.reading.marks import are_marks
 from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible
 from hornbeam.data.spellings import marked_moments, marked_numbers, unmarked
 from hornbeam.data.written_dates import is_season, parse_moment
-from hornbeam.data.written_numbers import are_codes, is_currency, parse_number
+from hornbeam.data.written_numbers import are_codes, is_abbreviated, is_currency, parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
@@ -36,6 +36,10 @@ POSSIBLE_SERIALS, RECENT_SERIALS = (7306, 62094), (40179, 49310)
 CODES = Phrase(
     "Column {name}: read as codes, to keep every digit. For numbers, pass --numeric {name}.",
     "列 {name}：为保留每一位数字，已按类别读取。如果是数值，请加 --numeric {name}。",
+)
+ABBREVIATED = Phrase(
+    "Column {name} is read as categories. If cells such as {text} are amounts, write them in full.",
+    "列 {name} 已按类别读取。如果 {text} 等单元格是数量，请写成完整的数字。",
 )
 SERIALS = Phrase(
     "Column {name} is read as numbers, but may be a spreadsheet's dates: {number} would be {date}. "
@@ -107,6 +111,8 @@ def _read_words(grid: Grid, name: str, column: Words, job: Job, remedy: str | No
                 if _holds(quantity, reading, present, grid, name, job, remedy):
                     reading.confirm(grid, name, present.texts, job)
                     return _finished(present.spread(reading.values), job)
+    if len(amounts := [*filter(is_abbreviated, probe)]) > max(FEW_VALUES, len(probe) // 2):
+        job.note(ABBREVIATED, name=shown(name), text=shown(amounts[0]))
     return read_categories(grid, name, job)
 
 

@@ -100,7 +100,7 @@ def read_moments(texts: list[str], grid: Grid, job: Job) -> Reading:
         readings = f"{day_first[at]} or {month_first[at]}"
         doubt = at, readings, "--date-order dmy or --date-order mdy"
     values = timestamps(month_first if order == "mdy" else day_first, zoned)
-    return Reading(values, example=next(iter(differing), None), doubt=doubt)
+    return Reading(values, example=next(iter(differing), 0), doubt=doubt)
 
 
 def _differences(first: Sequence[object], second: Sequence[object]) -> list[int]:

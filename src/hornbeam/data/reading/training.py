@@ -36,6 +36,10 @@ LONG_COLUMN = 1000
 
 IGNORED = Phrase("named by --ignore", "由 --ignore 指定")
 QUANTITIES = Phrase("columns of numbers or dates", "数值和日期列")
+ODD_TARGET = Phrase(
+    "The last column, {name}, is the target, though {reason}. Name another with --target.",
+    "已将最后一列 {name} 作为目标列，但{reason}。可用 --target 另选。",
+)
 MANY = Phrase(
     "Column {name} is text with {count:,} categories, such as {examples}.",
     "列 {name} 是文本，共有 {count:,} 个类别，例如 {examples}。",
@@ -60,8 +64,10 @@ def read_for_training(
     refuse_no_rows(grid)
     ignored = {named_column(grid, name, "--ignore"): job.say(IGNORED) for name in ignore}
     kept = {named_column(grid, name, "--keep") for name in keep}
-    target = _target_name(grid, target, ignored)
+    told, target = target, _target_name(grid, target, ignored)
     y, task = _read_target(grid, target, task, job)
+    if told is None and task == "regression" and (reason := why_set_aside(target, y)):
+        job.note(ODD_TARGET, name=shown(target), reason=job.say(reason))
     labelled = np.asarray(pd.notna(y))
     grid = only_labelled(grid, target, labelled, job)
     y = labels_of(y[labelled]) if task == "classification" else y[labelled].astype(np.float64)
