@@ -188,3 +188,22 @@ def test_progress_goes_to_a_watcher_or_else_to_stderr(capsys):
     assert (seen[-1], capsys.readouterr().err) == (1.0, "")
     DecisionTreeClassifier(verbose=1).fit(*IRIS)
     assert capsys.readouterr().err.endswith("DecisionTreeClassifier: 100%\n")
+
+
+@every_classifier
+def test_a_class_that_is_new_counts_as_an_error_wherever_a_model_is_judged(name):
+    model, X, y = fitted(name, max_depth=3)
+    X, newer = X[:60], ["other"] * 10 + y[10:60].tolist()
+    checked = model.check(X, newer)
+    assert checked["new_rows"].sum() == pytest.approx(60)
+    assert checked["new_rate"].mean() < model.check(X, y[:60])["new_rate"].mean()
+    smaller = model.pruned(X=X, y=newer)
+    assert smaller.to_text() == model.pruned(X=X[10:], y=newer[10:]).to_text()
+
+
+@pytest.mark.parametrize("name", ["ID3Classifier", "C45Classifier"])
+@pytest.mark.parametrize("blanks", [False, True])
+def test_weights_are_not_shown_as_rows(name, blanks):
+    model, X, y = fitted(name)
+    X = X if blanks else X[["owner", "opened"]]
+    assert model.fit(X, y, np.full(200, 1000)).rules()["rows"].sum() == pytest.approx(200)

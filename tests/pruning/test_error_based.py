@@ -80,7 +80,7 @@ def test_a_pruned_tree_describes_the_rows_that_now_reach_each_node(seed):
     for node in np.flatnonzero(~tree.is_leaf):
         rows, _ = routing.rows_at(tree, sample.columns, node)
         values = sample.columns.column(tree.feature[node])[rows[sample.weights_of(rows) > 0]]
-        weights, cut = tree.rows[tree.children(node)], tree.threshold[node]
+        weights, cut = tree.weighted_n_node_samples[tree.children(node)], tree.threshold[node]
         assert tree.n_node_samples[node] == len(values)
         assert tree.saw_missing[node] == np.isnan(values).any()
         assert weights[tree.missing_branch[node]] == weights.max()

@@ -69,8 +69,9 @@ class Editing(FittedTree):
         if X is not None or y is not None:
             if X is None or y is None:
                 raise HornbeamError("Reduced-error pruning needs both X and y. Pass the other.")
-            validation = self._sample(X, y, sample_weight)
-            tree = tree.prune(masks.not_borne_out(replace(model, tree=tree), validation))
+            judged = self._with_tree(tree)._knowing(y)
+            validation = judged._sample(X, y, sample_weight)
+            tree = tree.prune(masks.not_borne_out(judged.model_, validation))
         if leaves is not None:
             alphas = collapse_alphas(tree, node_risks(tree, *measure))
             tree = tree.prune(masks.beyond_leaves(tree, alphas, leaves))

@@ -49,5 +49,6 @@ class Explaining(FittedTree):
 
         if y is None:
             return drift(self.model_, self._columns(X), lang=lang)
-        sample = self._sample(X, y, sample_weight)
-        return drift(self.model_, sample.columns, sample.targets, sample.weights, lang)
+        judged = self._knowing(y)
+        sample = judged._sample(X, y, sample_weight)
+        return drift(judged.model_, sample.columns, sample.targets, sample.weights, lang)

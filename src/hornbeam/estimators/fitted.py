@@ -138,6 +138,10 @@ class FittedTree(BaseEstimator):
         n_classes = tuple(len(t.classes) for t in schema.targets if t.classes is not None)
         return Sample(columns, encoded, n_classes, weights)
 
+    def _found(self) -> dict[str, Any]:
+        """What the learner has chosen for itself."""
+        return {}
+
     def _chosen(self) -> Parameters:
         """The parameters, with whatever the learner has settled for itself."""
         return self._parameters()
@@ -179,6 +183,14 @@ class FittedTree(BaseEstimator):
     def _refit(self, sample: Sample) -> Model:
         """The model that `fit` would learn from other rows, encoded by `_sample`."""
         return copy.copy(self)._learn(self.model_.schema, sample)
+
+    def _knowing(self, y: Any) -> Self:
+        """A copy to judge on `y`, in which a class that it never saw is one more error."""
+        import pandas as pd
+
+        from hornbeam.explain.new_classes import knowing
+
+        return self._with_model(knowing(self.model_, pd.Series(np.ravel(y)).dropna()))
 
     def _with_model(self, model: Model) -> Self:
         """A copy of this estimator that holds another model."""

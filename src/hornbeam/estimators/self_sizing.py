@@ -68,8 +68,7 @@ class SelfSizing(Cart):
     ) -> Model:
         import pandas as pd
 
-        plain = self._parameters() | {name: self._plain[name] for name in self._open()}
-        counts_errors = self.scoring in (None, "accuracy")
+        plain, counts_errors = self._unchosen(), self.scoring in (None, "accuracy")
         options = Options(sample, self._recipe(sample, schema, plain), self._open(), counts_errors)
         growths = [plain | growth for growth in options.growths()]
         menu = options.menu([self._recipe(sample, schema, growth) for growth in growths])
@@ -86,6 +85,10 @@ class SelfSizing(Cart):
     def _open(self) -> list[str]:
         return [name for name in self._plain if _is_auto(getattr(self, name))]
 
+    def _unchosen(self) -> dict[str, Any]:
+        """The parameters, with an ordinary default in place of each "auto"."""
+        return self._parameters() | {name: self._plain[name] for name in self._open()}
+
     def _scoring(self, schema: Schema, sample: Sample, given: Given | None) -> Any:
         if self.scoring is None:
             return None
@@ -93,10 +96,13 @@ class SelfSizing(Cart):
         loss = getattr(self, "class_weight", None) is None and own_loss(self.scoring, sample)
         return loss or scorer_for(self.scoring, schema, sample, given, self._with_model)
 
+    def _found(self) -> dict[str, Any]:
+        if not hasattr(self, "best_params_"):
+            return {}
+        return {**self.best_params_, "ccp_alpha": self.ccp_alpha_}
+
     def _chosen(self) -> Parameters:
-        found = self._plain | getattr(self, "best_params_", {})
-        chosen = {name: found[name] for name in self._open()}
-        return self._parameters() | chosen | {"ccp_alpha": getattr(self, "ccp_alpha_", 0.0)}
+        return self._unchosen() | self._found()
 
     def _settings(self, sample: Sample, chosen: Parameters | None = None) -> Settings:
         has_costs = getattr(self, "cost_matrix", None) is not None

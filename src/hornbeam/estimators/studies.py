@@ -53,9 +53,7 @@ def gather(estimator: FittedTree, sample: Sample, held: HeldOut | None, lang: st
     """Judge the model as well as these rows allow, unless `held` has done so already."""
     model, sizing = estimator.model_, sizing_curve(estimator)
     found = {"pruning": sizing} if sizing and len(sizing.sizes) > 1 else {}
-    chosen = dict(getattr(estimator, "best_params_", {}))
-    if hasattr(estimator, "ccp_alpha_"):
-        chosen["ccp_alpha"] = estimator.ccp_alpha_
+    chosen = estimator._found()
     if not is_training_table(model.tree, sample):
         return Evidence(
             model, sample, False, held or HeldOut([Trial(model, sample)]), chosen, found

@@ -8,7 +8,6 @@ from typing import Any
 from hornbeam.estimators.base import TreeEstimator
 from hornbeam.estimators.progress import Progress
 from hornbeam.explain.holdout import HeldOut, Trial, held_out
-from hornbeam.explain.new_classes import knowing
 from hornbeam.growth.settings import Sample
 from hornbeam.kernels.compiler import announcing
 from hornbeam.tree.model import Model
@@ -33,12 +32,7 @@ class Training:
     @property
     def chosen(self) -> dict[str, Any]:
         """What a self-sizing estimator chose; empty for any other."""
-        if not hasattr(self.estimator, "ccp_alpha_"):
-            return {}
-        return {
-            **getattr(self.estimator, "best_params_", {}),
-            "ccp_alpha": self.estimator.ccp_alpha_,
-        }
+        return self.estimator._found()
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -57,8 +51,8 @@ class Training:
 
     def tested(self, X: Any, y: Any) -> HeldOut:
         """The model itself, to be judged on another table."""
-        model = knowing(self.model, y)
-        return HeldOut([Trial(model, self.estimator._with_model(model)._sample(X, y))])
+        judged = self.estimator._knowing(y)
+        return HeldOut([Trial(judged.model_, judged._sample(X, y))])
 
 
 def train(estimator: TreeEstimator, X: Any, y: Any, progress: Progress | None = None) -> Training:

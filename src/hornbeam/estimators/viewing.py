@@ -102,11 +102,12 @@ class Viewing(FittedTree):
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise HornbeamError(f'Cannot write a report to "{path}". End the name with .html.')
-        sample = self._sample(X, y, sample_weight)
+        judged = self._knowing(y)
+        sample = judged._sample(X, y, sample_weight)
         if not sample.n_rows:
             raise HornbeamError("The table has no rows to report on.")
         with replacing(path) as draft:
-            evidence = gather(self, sample, evaluation, checked_language(lang))
+            evidence = gather(judged, sample, evaluation, checked_language(lang))
             draft.write_bytes(page(evidence, ignored or {}, title, lang).encode())
 
     def to_dot(self, lang: str = "en") -> str:

@@ -20,6 +20,11 @@ class Fold(NamedTuple):
     """Rising row ids."""
     test: Ints
 
+    def held_out(self, sample: Sample) -> Sample:
+        weights = None if sample.weights is None else sample.weights[self.test]
+        columns, targets = sample.columns.take(self.test), sample.targets[:, self.test]
+        return Sample(columns, targets, sample.n_classes, weights)
+
 
 class FoldTree:
     """The unpruned tree of a fold's training rows, and its test rows sent down it.
@@ -28,7 +33,13 @@ class FoldTree:
     """
 
     def __init__(
-        self, schema: Schema, sample: Sample, recipe: Recipe, fold: Fold, progress: Progress
+        self,
+        schema: Schema,
+        sample: Sample,
+        recipe: Recipe,
+        fold: Fold,
+        test: Sample,
+        progress: Progress,
     ) -> None:
         self.fold = fold
         self.share, settings = len(fold.training) / sample.n_rows, recipe.settings
@@ -39,9 +50,7 @@ class FoldTree:
         )
         self.tree = grown(sample, replace(recipe, settings=settings), fold.training, progress)
         self.model = Model(self.tree, schema, "cart", settings.criterion, recipe.costs)
-        weights = None if sample.weights is None else sample.weights[fold.test]
-        columns, targets = sample.columns.take(fold.test), sample.targets[:, fold.test]
-        self.arrivals = Arrivals(self.model, Sample(columns, targets, sample.n_classes, weights))
+        self.arrivals = Arrivals(self.model, test)
         self._alphas: dict[str, Floats] = {}
 
     def alphas(self, recipe: Recipe) -> Floats:

@@ -31,7 +31,7 @@ def of_one_decision(model: Model) -> Bools:
     """The splits under which every node predicts the same class."""
     if not model.is_classifier:
         raise HornbeamError("merge joins leaves of one class. Prune a regression tree another way.")
-    tree, decisions = model.tree, model.decide(model.tree.value)
+    tree, decisions = model.tree, model.node_decisions
     changes = offsets((decisions != decisions[tree.parent]).any(axis=1))
     forced = offsets(tree.forced.astype(np.intp))
     end = tree.subtree_end

@@ -113,29 +113,37 @@ class Search:
         self.n_started += 1
         return report and (lambda share: report((done + share) / self.n_trees))
 
-    def _fold_trees(self, recipe: Recipe, folds: Sequence[Fold]) -> list[FoldTree]:
-        return [FoldTree(self.schema, self.sample, recipe, f, self._next_progress()) for f in folds]
+    def _fold_trees(self, recipes: Sequence[Recipe], folds: Sequence[Fold]) -> list[list[FoldTree]]:
+        """For each recipe, a tree per fold."""
+        schema, sample = self.schema, self.sample
+        trees: list[list[FoldTree]] = [[] for _ in recipes]
+        for fold in folds:
+            test = fold.held_out(sample)
+            for recipe, own in zip(recipes, trees, strict=True):
+                own.append(FoldTree(schema, sample, recipe, fold, test, self._next_progress()))
+        return trees
 
     def _best_growth(self) -> tuple[int, list[FoldTree]]:
         """The winner's place on the menu, and its tree for each fold."""
-        recipes, loss, strengths = self.menu.recipes, self.menu.loss, self.menu.smoothings
-        if len(recipes) == 1 or not self.folds:
-            return 0, self._fold_trees(recipes[0], self.folds)
-        rivals = [self._fold_trees(recipe, self.folds[: self.n_compared]) for recipe in recipes]
+        recipes = self.menu.recipes
+        rivals = self._fold_trees(recipes, self.folds[: self.n_compared])
+        place = self._winner(rivals) if len(recipes) > 1 and self.folds else 0
+        (others,) = self._fold_trees([recipes[place]], self.folds[self.n_compared :])
+        return place, rivals[place] + others
+
+    def _winner(self, rivals: list[list[FoldTree]]) -> int:
+        recipes, loss = self.menu.recipes, self.menu.loss
         # Fewer strengths are enough to tell the recipes apart.
-        strengths = (
-            strengths[:1] if _only_breaks_ties(recipes[0], loss) else strengths[1::2] or strengths
-        )
+        strengths = self.menu.smoothings[1::2] or self.menu.smoothings
+        if _only_breaks_ties(recipes[0], loss):
+            strengths = [0.0]
         tables = [_table(*each, loss, strengths) for each in zip(rivals, recipes, strict=True)]
         leaves, losses = np.split(np.array(tables), [1], axis=1)
         noise = self._noise(losses, rivals[0], loss)
         least = (losses + _charge(losses, noise) * np.log(leaves)).min(axis=(1, 2))
         # The first recipe has no claim to an advantage that is larger than its own gain.
         least[1:] += np.clip(losses[..., -1].min() - losses[0].min(), 0, _HANDICAP * noise)
-        place = _first_least(least)
-        return place, rivals[place] + self._fold_trees(
-            recipes[place], self.folds[self.n_compared :]
-        )
+        return _first_least(least)
 
     def _best_smoothing(self, trees: list[FoldTree], recipe: Recipe, loss: str) -> Recipe:
         """The recipe with the strength that does best at about the size that will be chosen."""
@@ -143,7 +151,7 @@ class Search:
         if len(strengths) == 1 or not trees:
             return recipe
         by_probabilities = _only_breaks_ties(recipe, loss)
-        table = _table(trees, recipe, loss, strengths[:1] if by_probabilities else strengths)
+        table = _table(trees, recipe, loss, [0.0] if by_probabilities else strengths)
         leaves, losses = table[0], table[1:]
         charged = losses + _charge(losses, self._noise(losses, trees, loss)) * np.log(leaves)
         size = _first_least(charged.min(axis=0))

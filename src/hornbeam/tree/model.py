@@ -60,10 +60,18 @@ class Model:
         ]
 
     @cached_property
+    def _node_values(self) -> Floats:
+        return _with_ties_equal(self.tree.value) if self.tree.spreads_missing else self.tree.value
+
+    @cached_property
     def node_answers(self) -> list[Array]:
         """Per output, the label or number that each node predicts."""
-        value = self.tree.value
-        return self.answers(_with_ties_equal(value) if self.tree.spreads_missing else value)
+        return self.answers(self._node_values)
+
+    @cached_property
+    def node_decisions(self) -> Ints:
+        """(nodes, outputs): the position of the class that each node predicts."""
+        return self.decide(self._node_values)
 
     def values(self, columns: Columns, n_jobs: int | None = None) -> Floats:
         """(rows, outputs, classes or 1): each row's probabilities or number."""

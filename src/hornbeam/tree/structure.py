@@ -97,10 +97,17 @@ class Tree(SklearnSurface):
     def n_leaves(self) -> int:
         return len(self.leaves)
 
-    @property
+    @cached_property
     def rows(self) -> Array:
-        """Training rows per node, as a reader counts them: fractions where blanks are spread."""
-        return self.weighted_n_node_samples if self.spreads_missing else self.n_node_samples
+        """Training rows per node, as a reader counts them.
+
+        Where blanks were spread there are fractions of rows, which only the weights record.
+        """
+        if not (self.spreads_missing and self.saw_missing.any()):
+            return self.n_node_samples
+        weight = self.weighted_n_node_samples
+        shared_out: Floats = weight * (self.n_node_samples[0] / weight[0])
+        return shared_out
 
     @cached_property
     def branch_share(self) -> Floats:
