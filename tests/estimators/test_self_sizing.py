@@ -92,7 +92,7 @@ def test_a_tree_ranks_where_no_split_changes_the_decision():
 def test_what_the_user_sets_is_not_searched():
     given = {"criterion": "gini", "smoothing": 0, "ccp_cost": "impurity", "min_samples_leaf": 40}
     model = DecisionTreeClassifierCV(**given).fit(X, LABELS)
-    assert model.best_params_ == {"keep_decisions": False, "lookahead": False}
+    assert model.best_params_ == {"keep_decisions": True, "lookahead": False}
     assert (model.model_.criterion, model.tree_.n_node_samples.min() >= 40) == ("gini", True)
     tree = model.tree_
     np.testing.assert_allclose(tree.value, tree.counts / tree.n_node_samples[:, None, None])
@@ -115,6 +115,22 @@ def test_groups_and_the_table_reach_the_users_splitter_and_scorer(tmp_path):
     assert seen == {(0,), (1,), (2,)}
     model.save(tmp_path / "model.json")
     assert hornbeam.load(tmp_path / "model.json").cv_results_.equals(model.cv_results_)
+
+
+@pytest.mark.parametrize("cv", [None, 3])
+def test_groups_alone_keep_a_customers_rows_in_one_fold(cv):
+    rng = np.random.default_rng(0)
+    customer = np.repeat(np.arange(100), 5)
+    table, y = rng.random((100, 3))[customer], rng.random(100)[customer] < 0.5
+    leaky = DecisionTreeClassifierCV(cv=cv).fit(table, y)
+    model = DecisionTreeClassifierCV(cv=cv).fit(table, y, groups=customer.astype(str))
+    assert model.get_n_leaves() < 8 < leaky.get_n_leaves()
+
+
+@pytest.mark.parametrize("groups", [[0] * 300, [0, 1], [None, "a", "b"] * 100])
+def test_groups_that_cannot_make_folds_are_refused(groups):
+    with pytest.raises(HornbeamError, match="groups"):
+        DecisionTreeClassifierCV().fit(X, LABELS, groups=groups)
 
 
 @pytest.mark.parametrize("cv", [2, 20, TimeSeriesSplit(3), [(range(200), range(200, 300))]])

@@ -29,7 +29,7 @@ Estimator = TypeVar("Estimator", bound="TreeEstimator")
 
 _MOST_LEAVES = 100_000
 """Before a self-sizing tree is pruned, unless the user sets `min_samples_leaf`."""
-_CHOSEN_AFTER_GROWTH = ("ccp_cost", "smoothing", "keep_decisions")
+_CHOSEN_AFTER_GROWTH = ("ccp_cost", "smoothing")
 
 
 def fit(

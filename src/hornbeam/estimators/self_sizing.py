@@ -51,7 +51,7 @@ class SelfSizing(Cart):
         self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Choose the settings and the size, and fit on all rows. `groups` goes to `cv.split`."""
+        """Choose the settings and size, and fit on all rows. No fold parts one of the `groups`."""
         schema, sample = self._encode(X, y, sample_weight)
         progress = progress_for(self.verbose, type(self).__name__)
         self.model_ = self._learn(schema, sample, progress, Given(X, sample_weight, groups))
@@ -126,7 +126,7 @@ class DecisionTreeClassifierCV(SelfSizing, DecisionTreeClassifier):
         "min_samples_leaf": 1,
         "ccp_cost": "impurity",
         "smoothing": 0.0,
-        "keep_decisions": False,
+        "keep_decisions": True,
         "lookahead": False,
     }
     _rules = _rules_with_auto(DecisionTreeClassifier._rules, _plain)

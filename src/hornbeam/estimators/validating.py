@@ -29,13 +29,14 @@ def folds_for(
     cv: Any, schema: Schema, sample: Sample, given: Given | None, seed: int
 ) -> list[Fold]:
     """A splitter describes the rows given to `fit`, so other rows get the default folds."""
+    groups = given and given.groups
     if isinstance(cv, int | np.integer):
-        return _seeded_folds(sample, int(cv), seed)
+        return _seeded_folds(sample, int(cv), seed, groups)
     if cv is None or given is None:
         if sample.n_rows < FEWEST_ROWS:
             return []
         needed = max(2, -(-_ENOUGH_HELD_OUT * FOLDS // sample.n_rows))
-        return _seeded_folds(sample, FOLDS, seed)[:needed]
+        return _seeded_folds(sample, FOLDS, seed, groups)[:needed]
     pairs = cv.split(given.X, _labels(schema, sample), given.groups) if hasattr(cv, "split") else cv
     folds = [Fold(*(_weighty(sample, part) for part in pair)) for pair in pairs]
     if not (usable := [fold for fold in folds if fold.training.size and fold.test.size]):
@@ -43,14 +44,29 @@ def folds_for(
     return usable
 
 
-def _seeded_folds(sample: Sample, count: int, seed: int) -> list[Fold]:
+def _seeded_folds(sample: Sample, count: int, seed: int, groups: Any) -> list[Fold]:
+    """Rows, or whole groups of them, dealt out in turn."""
     order = stratified_order(sample, seed)
-    count, fold_of = min(count, len(order)), np.full(sample.n_rows, -1)
-    fold_of[order] = np.arange(len(order)) % max(count, 1)
+    turns = np.arange(len(order)) if groups is None else _group_numbers(groups, sample, order)
+    count, fold_of = min(count, int(turns.max(initial=0)) + 1), np.full(sample.n_rows, -1)
+    fold_of[order] = turns % count
     return [
         Fold(np.flatnonzero((fold_of != k) & (fold_of >= 0)), np.flatnonzero(fold_of == k))
         for k in range(count if count > 1 else 0)
     ]
+
+
+def _group_numbers(groups: Any, sample: Sample, order: Ints) -> Ints:
+    """The group of each of these rows, numbered as they first appear."""
+    import pandas as pd
+
+    labels = np.asarray(groups)
+    numbers: Ints = (
+        pd.factorize(labels[order])[0] if labels.shape == (sample.n_rows,) else order[:0]
+    )
+    if not numbers.any() or numbers.min() < 0:
+        raise HornbeamError("groups must name a group for each row of X, and two groups or more.")
+    return numbers
 
 
 def _weighty(sample: Sample, part: Any) -> Ints:

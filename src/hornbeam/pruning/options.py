@@ -52,14 +52,11 @@ class Options:
             self.searched -= {"smoothing", "lookahead"}
         self.has_rare_class = bool(sample.n_classes) and _is_lopsided(sample, plain.costs)
         self.ranks = self.has_rare_class or not counts_errors
+        self.by_errors = "ccp_cost" in self.searched and not self.ranks
 
     def growths(self) -> list[dict[str, Any]]:
         """The parameters of each recipe on the menu."""
-        shared: dict[str, Any] = {}
-        if "ccp_cost" in self.searched and not self.ranks:
-            shared["ccp_cost"] = "error"
-        if {"keep_decisions", "smoothing"} <= self.searched:
-            shared["keep_decisions"] = True
+        shared: dict[str, Any] = {"ccp_cost": "error"} if self.by_errors else {}
         pairs: Collection[tuple[str, int]] = _FOR_NUMBERS
         if self.sample.n_classes:
             pairs = _FOR_A_RARE_CLASS if self.has_rare_class else _FOR_CLASSES
@@ -88,7 +85,7 @@ class Options:
             strengths if "smoothing" in self.searched else (self.plain.smoothing,),
             loss if self.sample.n_classes else self.plain.settings.criterion,
             charges_for_size=self.tunes,
-            may_rank="ccp_cost" in self.searched and not self.ranks,
+            may_rank=self.by_errors,
         )
 
 
