@@ -8,7 +8,6 @@ outside its timing.
 """
 
 import sys
-import time
 import warnings
 from importlib.util import find_spec
 
@@ -19,7 +18,7 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 
 import hornbeam
-from benchmarks.measuring import hardware, print_header, print_row, seconds
+from benchmarks.measuring import hardware, print_header, print_row, seconds, timed
 from benchmarks.tables import generated
 from tests.shared_data import load_table, table_index
 
@@ -59,9 +58,7 @@ def held_out(fit, X, y):
     shuffles = range(2 if len(y) < 2000 else 1)
     for training, test in (fold for seed in shuffles for fold in folds(seed).split(X, y)):
         rows = X.iloc[training] if hasattr(X, "iloc") else X[training]
-        start = time.perf_counter()
-        model = fit(rows, y[training])
-        taken = time.perf_counter() - start
+        taken, model = timed(fit, rows, y[training], most=1)
         shares = np.zeros((len(test), len(labels)))
         shares[:, model.classes_] = model.predict_proba(X)[test]
         accuracy = 100 * np.mean(shares.argmax(axis=1) == y[test])
@@ -96,10 +93,9 @@ def optimum(X, y):
     """The best training accuracy at depth 3. Marked where the search ran out of time."""
     from pycontree import ConTree
 
-    start = time.perf_counter()
-    best = ConTree(max_depth=3, time_limit=OPTIMUM_SECONDS).fit(X.to_numpy(float), y)
-    proven = time.perf_counter() - start < OPTIMUM_SECONDS
-    return f"{'' if proven else '≥ '}{100 * np.mean(best.predict(X.to_numpy(float)) == y):.2f}"
+    best, table = ConTree(max_depth=3, time_limit=OPTIMUM_SECONDS), X.to_numpy(float)
+    proven = seconds(best.fit, table, y, most=1) < OPTIMUM_SECONDS
+    return f"{'' if proven else '≥ '}{100 * np.mean(best.predict(table) == y):.2f}"
 
 
 def lookahead():

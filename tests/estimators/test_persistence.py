@@ -144,6 +144,14 @@ def test_a_file_sets_only_what_fit_could_have(key, value, tmp_path):
     assert "damaged" in refusal(tmp_path, json.dumps(document).encode())
 
 
+@pytest.mark.parametrize("change", [{"best_params_": 1}, {"ccp_alpha_": -1}])
+def test_what_a_search_found_is_checked_like_a_parameter(change, tmp_path):
+    fitted("DecisionTreeRegressorCV", n_rows=30)[0].save(tmp_path / "sized.json")
+    document = json.loads((tmp_path / "sized.json").read_bytes())
+    document["attributes"] |= change
+    assert "damaged" in refusal(tmp_path, json.dumps(document).encode())
+
+
 def places(value):
     """Every (container, key) inside a JSON value."""
     for key in value.keys() if isinstance(value, dict) else range(len(value)):

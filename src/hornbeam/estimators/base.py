@@ -8,24 +8,15 @@ from sklearn.utils.metadata_routing import UNUSED
 
 from hornbeam.arrays import Array, Ints
 from hornbeam.atomic import PathLike
-from hornbeam.estimators.arithmetic import Arithmetic
 from hornbeam.estimators.editing import Editing
 from hornbeam.estimators.explaining import Explaining
 from hornbeam.estimators.exporting import Exporting
-from hornbeam.estimators.fitted import FittedTree
 from hornbeam.estimators.progress import progress_for
 from hornbeam.estimators.viewing import Viewing
 from hornbeam.tree import routing
 
 
-class TreeEstimator(
-    Explaining,
-    Viewing,
-    Exporting,
-    Arithmetic,
-    Editing,
-    FittedTree,
-):
+class TreeEstimator(Explaining, Viewing, Exporting, Editing):
     """A learner of one tree. `check_input` is accepted and ignored: the checks are cheap."""
 
     __metadata_request__fit = {"check_input": UNUSED}  # noqa: RUF012

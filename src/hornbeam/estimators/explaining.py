@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Any
 from hornbeam.data.cells import is_pandas
 from hornbeam.data.encoding import unseen_categories
 from hornbeam.estimators.fitted import FittedTree
+from hornbeam.growth.settings import Sample
 from hornbeam.view.text import to_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from hornbeam.explain.split_table import SplitTables
 
 
 class Explaining(FittedTree):
@@ -52,3 +55,27 @@ class Explaining(FittedTree):
         judged = self._knowing(y)
         sample = judged._sample(X, y, sample_weight)
         return drift(judged.model_, sample.columns, sample.targets, sample.weights, lang)
+
+    def split_table(
+        self, X: Any, y: Any, node: int = 0, sample_weight: Any = None, lang: str = "en"
+    ) -> "pd.DataFrame":
+        """A row per column: its best split at this node, the textbook's figures, and who won.
+
+        `score` is what the learner compared, after any correction. `attrs["verdict"]` says why
+        the split won or the node is a leaf, and `attrs["stop"]` names the rule that ended a leaf.
+        A model keeps no rows, so this takes the training table, and its weights, again.
+        """
+        return self._split_tables(self._sample(X, y, sample_weight), lang).at(node).frame
+
+    def split_sums(
+        self, X: Any, y: Any, node: int = 0, sample_weight: Any = None, lang: str = "en"
+    ) -> str:
+        """The sums behind `split_table`, written out with the numbers filled in."""
+        from hornbeam.explain.worked_sums import worked_sums
+
+        return worked_sums(self._split_tables(self._sample(X, y, sample_weight), lang).at(node))
+
+    def _split_tables(self, sample: Sample, lang: str = "en") -> "SplitTables":
+        from hornbeam.explain.split_table import SplitTables
+
+        return SplitTables(self.model_, sample, self._recipe(sample), lang)

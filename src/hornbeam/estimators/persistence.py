@@ -6,7 +6,6 @@ from typing import Any
 
 import hornbeam
 from hornbeam.atomic import PathLike
-from hornbeam.errors import HornbeamError
 from hornbeam.estimators.fitted import FittedTree, parameter_names
 from hornbeam.estimators.parameters import check_parameters
 from hornbeam.tree.model_file import Saved, damaged, read_model, write_model
@@ -47,12 +46,13 @@ def load(path: PathLike) -> Any:
     known = model.parameters.keys() <= set(parameter_names(kind))
     if not known or not all(_is_result(kind, name) for name in saved.attributes):
         raise damaged(path, f"{saved.estimator} lacks one of its parameters or attributes")
-    try:
-        check_parameters(model.parameters, kind._rules, saved.estimator)
-    except HornbeamError as error:
-        raise damaged(path, str(error).rstrip(".")) from error
     estimator = kind(**model.parameters)
     vars(estimator).update(saved.attributes, model_=model)
+    try:
+        check_parameters(model.parameters, kind._rules, saved.estimator)
+        check_parameters(estimator._found(), kind._rules, saved.estimator)
+    except (AttributeError, TypeError) as error:
+        raise damaged(path, str(error).rstrip(".")) from error
     return estimator
 
 
