@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import hornbeam
-from hornbeam.explain.literals import count, harmless, moment, number, percent, quoted
+from hornbeam.explain.literals import count, harmless, moment, number, percent, quoted, timestamp
 from hornbeam.explain.thresholds import DAY, beside, short_threshold
 from hornbeam.language import Phrase
 from hornbeam.tree.conditions import Cut
@@ -67,6 +67,19 @@ def test_moments_round_to_midnight_in_their_own_zone():
     assert moment(short, feature, as_date=False) == "1970-01-12 00:00+08:00"
 
 
+@pytest.mark.parametrize("zone", [None, "UTC", "UTC+05:30", "America/St_Johns"])
+def test_moments_of_any_year_print_as_pandas_has_them(zone):
+    feature = Feature("at", "datetime", time_zone=zone)
+    for value in np.random.default_rng(0).uniform(-6.1e10, 2.5e11, 200).round() * 1e6 + 1024:
+        assert moment(value, feature) == timestamp(value, feature).isoformat(" ")
+
+
+def test_a_flip_among_tenths_is_a_tenth():
+    assert beside(Cut(38.4, 38.4, 38.5), Feature("x"), 0) == (38.4, 38.5)
+    assert beside(Cut(1.75, 1.7, 1.8), Feature("x"), 0) == (1.7, 1.8)
+    assert beside(Cut(1.4, 1.1, 1.7), Feature("x"), 0) == (1.4, 1.5)
+
+
 def test_nanoseconds_are_printed():
     feature = Feature("at", "datetime", origin=1_700_000_000_000_000)
     assert moment(0.003, feature) == "2023-11-14 22:13:20.000000003"
@@ -76,6 +89,7 @@ def test_rounding_never_turns_some_into_none_or_all():
     shares = [0, 1e-5, 0.247, 0.99999, 1]
     assert list(map(percent, shares)) == ["0%", "<0.1%", "24.7%", ">99.9%", "100%"]
     assert list(map(count, [0, 0.004, 2.5, np.int64(1200)])) == ["0", "0.004", "2.5", "1,200"]
+    assert count(1.5e202) == "1.5e+202"
 
 
 def test_both_languages_of_every_phrase_take_the_same_values():

@@ -72,3 +72,19 @@ def test_a_forced_split_is_marked():
 def test_large_numbers_with_small_steps_print_apart():
     text = DecisionTreeRegressor().fit([[0], [1]], [1e9 + 0.25, 1e9 + 0.5]).to_text()
     assert re.findall(r"→ (\S+)", text.replace(",", "")) == ["1000000000.25", "1000000000.5"]
+
+
+def test_a_class_that_is_a_number_is_not_taken_for_a_figure():
+    model = DecisionTreeClassifier().fit([[1], [2], [3], [4]], [0, 0, 0, 1])
+    assert model.to_text().startswith("[0] all rows (4 rows, 75% class 0)")
+    assert model.explain([[4]])["reasons"][0].startswith("class 1 25% → 100%")
+
+
+@pytest.mark.parametrize("seed", [248, 1116])
+def test_a_leaf_that_is_tied_within_rounding_names_the_class_that_is_predicted(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.choice(["a", "b", "c", None], (12 + seed % 9, 2))).add_prefix("x")
+    model = ID3Classifier().fit(X, rng.integers(2, size=len(X)))
+    rules = model.rules()
+    assert (model.tree_.value[rules["leaf"], 0].argmax(axis=1) != rules["prediction"]).any()
+    assert re.findall(r"→ (\d)", model.to_text()) == rules["prediction"].astype(str).tolist()

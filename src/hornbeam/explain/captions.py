@@ -1,16 +1,17 @@
 """The words on a drawn node, which the picture and the Graphviz text share."""
 
+import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
-from hornbeam.arrays import Floats
-from hornbeam.explain.leaves import break_even
+from hornbeam.arrays import Floats, Ints
+from hornbeam.explain.leaves import break_even, decisions
 from hornbeam.explain.literals import count, figure, harmless, percent
+from hornbeam.explain.paths import Edges
 from hornbeam.explain.phrases import Phrasing
 from hornbeam.language import Phrase
-from hornbeam.tree.conditions import Condition, branches
 from hornbeam.tree.model import Model
 
 MOST_OUTPUTS = 4
@@ -23,6 +24,7 @@ OF_ALL = Phrase("{share} of all rows", "占全部的 {share}")
 RIGHT = Phrase("{part} of {whole} ({share})", "{part}/{whole}（{share}）")
 RATE = Phrase("{share} {label} ({part} of {whole})", "{label} 占 {share}（{part}/{whole}）")
 SHARE = Phrase("{share} {label}", "{label} 占 {share}")
+CLASS = Phrase("class {label}", "类别 {label}")
 BREAK_EVEN = Phrase("break-even {share}", "盈亏平衡点 {share}")
 FORCED = Phrase("chosen by hand", "人工指定")
 FOLDED = Phrase("{n} leaves folded", "已折叠 {n} 个叶节点")
@@ -34,7 +36,7 @@ SPREAD = Phrase(
 )
 MORE_OUTPUTS = Phrase("and {n} more outputs", "另有 {n} 个输出")
 IMPURITY = {
-    "gini": Phrase("Gini", "基尼指数"),
+    "gini": Phrase("Gini", "基尼值"),
     "entropy": Phrase("entropy", "信息熵"),
     "gain_ratio": Phrase("entropy", "信息熵"),
     "squared_error": Phrase("squared error", "平方误差"),
@@ -60,41 +62,52 @@ def rows_in_words(rows: float, lang: str) -> str:
     return ONE_ROW(lang) if rows == 1 else ROWS(lang, n=count(rows))
 
 
+def beside_a_figure(label: str, lang: str) -> str:
+    """A class's label, such that "30% 1" reads "30% class 1"."""
+    return CLASS(lang, label=label) if re.fullmatch(r"-?[\d.]+", label) else label
+
+
 class Captions:
     """The lines of text for one model's nodes and edges."""
 
     def __init__(self, model: Model, detail: Detail, lang: str = "en") -> None:
         self.model, self.tree, self.detail, self.lang = model, model.tree, detail, lang
-        self.words = Phrasing(model, lang)
-        self.break_evens = break_even(model)
+        self.words, self.edges = Phrasing(model, lang), Edges(model.tree)
         self.outputs = range(min(model.tree.n_outputs, MOST_OUTPUTS))
-        self._branches = cache(
-            lambda node: dict(
-                zip(self.tree.children(node).tolist(), branches(self.tree, node), strict=True)
-            )
-        )
+
+    @cached_property
+    def _break_evens(self) -> Floats:
+        return break_even(self.model)
+
+    @cached_property
+    def _decisions(self) -> list[Ints]:
+        return [decisions(self.model, output) for output in range(self.tree.n_outputs)]
 
     @cached_property
     def watched(self) -> tuple[int, float] | None:
         """Of two classes with costs: the one that is dearer to miss, and its break-even rate."""
-        decided, rate = self.decision(0), float(self.break_evens[0])
-        if self.tree.max_n_classes != 2 or not 0 < rate < 1:
+        if self.tree.max_n_classes != 2 or not 0 < (rate := float(self._break_evens[0])) < 1:
             return None
+        decided = self.decision(0)
         return (decided, rate) if rate <= 0.5 else (1 - decided, 1 - rate)
 
-    def condition(self, node: int) -> Condition:
-        """The condition on the edge into a node."""
-        return self._branches(int(self.tree.parent[node]))[node]
+    def rated(self, node: int, output: int = 0) -> tuple[int, float]:
+        """The class whose share a node states, and its break-even rate, or NaN without costs."""
+        return self.watched or (self.decision(node, output), float(self._break_evens[node]))
 
     def edge(self, node: int, most: int = MOST_LEVELS) -> str:
         """The answer that leads to a node."""
-        blanks = False if self.tree.spreads_missing else None
-        words = self.words.answer(self.condition(node), blanks, most)
+        words = self.words.answer(self.edges[node], most)
         return "≤" + words[2:] if self.detail.symbols and words.startswith("<= ") else words
+
+    def rule(self, node: int, gap: str = " ") -> str:
+        """The way to a node, with `gap` between its clauses."""
+        terms = (self.words.term(condition, MOST_LEVELS) for condition in self.edges.down_to(node))
+        return self.words.joined(terms, gap)
 
     def takes_blanks(self, node: int) -> bool:
         """Whether the edge into a node is the one route of blanks."""
-        return self.condition(node).missing and not self.tree.spreads_missing
+        return self.edges[node].missing and not self.tree.spreads_missing
 
     @cached_property
     def weighted(self) -> bool:
@@ -102,7 +115,7 @@ class Captions:
         return not np.allclose(self.tree.rows, self.tree.weighted_n_node_samples, atol=0)
 
     def decision(self, node: int, output: int = 0) -> int:
-        return int(self.model.decide(self.tree.value[node, output, : self.tree.n_classes[output]]))
+        return int(self._decisions[output][node])
 
     def shares(self, node: int, output: int = 0) -> Floats:
         """The true class shares, whatever smoothing has made of the probabilities."""
@@ -161,11 +174,11 @@ class Captions:
         return lines
 
     def _rate(self, node: int) -> list[str]:
-        position, even = self.watched or (self.decision(node), self.break_evens[node])
+        position, even = self.rated(node)
         plain = self.weighted or not self.detail.counts
         rate = (SHARE if plain else RATE if self.watched else RIGHT)(
             self.lang,
-            label=self.label(position),
+            label=beside_a_figure(self.label(position), self.lang),
             share=percent(self.shares(node)[position]),
             part=count(self.tree.counts[node, 0, position]),
             whole=count(self.tree.rows[node]),

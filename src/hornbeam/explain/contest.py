@@ -1,8 +1,9 @@
 """The contest at one node of a fitted tree: each column's best split, and how it scored."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -49,8 +50,13 @@ class Contest:
     rows: float
     as_trained: bool
     """Whether the rows given match what training brought to the node."""
-    entrants: list[Entrant]
     verdict: Verdict
+    find_entrants: Callable[[], list[Entrant]]
+    """Grows a tree for each column, which a leaf's verdict does not need."""
+
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        return self.find_entrants()
 
     @property
     def chosen(self) -> int | None:
@@ -117,13 +123,10 @@ class Contests:
         rows, shares = self._rows_at(node)
         weight = self._sample.weights_of(rows) @ shares
         as_trained = math.isclose(weight, tree.weighted_n_node_samples[node], rel_tol=1e-6)
-        if len(rows):
-            entrants, verdict = self._replay(node, rows, shares)
-        else:
-            entrants = [Entrant(None, 0.0, barred="constant")] * tree.n_features
-            verdict = Verdict({}, None, "empty", 0.0)
+        verdict = self._verdict(node, rows, shares)
+        entrants = partial(self._entrants, node, rows, shares, verdict)
         n_rows = float(weight if tree.spreads_missing else len(rows))
-        return Contest(self.model, self.recipe, node, n_rows, as_trained, entrants, verdict)
+        return Contest(self.model, self.recipe, node, n_rows, as_trained, verdict, entrants)
 
     @cached_property
     def _by_leaf(self) -> tuple[Ints, Ints, Floats]:
@@ -139,21 +142,26 @@ class Contests:
         distinct, position = np.unique(rows[under], return_inverse=True)
         return distinct, np.bincount(position, shares[under]).astype(float)
 
-    def _replay(self, node: int, rows: Ints, shares: Floats) -> tuple[list[Entrant], Verdict]:
+    def _verdict(self, node: int, rows: Ints, shares: Floats) -> Verdict:
+        if not len(rows):
+            return Verdict({}, None, "empty", 0.0)
+        tree, settings = self.model.tree, replace(self.recipe.settings, random_cuts=False)
+        fractions = shares if tree.spreads_missing else None
+        return examine(self._weighed, settings, rows, int(tree.depth[node]), fractions)
+
+    def _entrants(self, node: int, rows: Ints, shares: Floats, verdict: Verdict) -> list[Entrant]:
         tree, whole = self.model.tree, self._weighed
-        settings = replace(self.recipe.settings, random_cuts=False)
+        if not len(rows):
+            return [Entrant(None, 0.0, barred="constant")] * tree.n_features
         columns = whole.columns.take(rows)
         if columns.is_sparse:
             columns.store = columns.store.tocsc()
         weights = whole.weights_of(rows) * shares
         here = Sample(columns, whole.targets.take(rows, 1), whole.n_classes, weights)
-        fractions = shares if tree.spreads_missing else None
-        verdict = examine(whole, settings, rows, int(tree.depth[node]), fractions)
         splits = {at: candidate.split for at, candidate in verdict.candidates.items()}
         if not tree.is_leaf[node] and self._parts_the_rows(node):
             splits[int(tree.feature[node])] = _split_at(tree, node)
-        features = range(tree.n_features)
-        return [self._entrant(here, at, splits.get(at), verdict) for at in features], verdict
+        return [self._entrant(here, at, splits.get(at), verdict) for at in range(tree.n_features)]
 
     def _parts_the_rows(self, node: int) -> bool:
         """False only for rows other than the training rows, which may all take one branch."""

@@ -9,16 +9,8 @@ import numpy as np
 
 from hornbeam.arrays import Bools, Floats, Ints
 from hornbeam.errors import HornbeamError
-from hornbeam.explain.evaluation import Z_95, NumberScores, Scores
-from hornbeam.explain.holdout import (
-    FEWEST_ROWS,
-    HeldOut,
-    Trial,
-    evenly_spaced,
-    splits,
-    stratified_order,
-    subsample,
-)
+from hornbeam.explain.evaluation import headline
+from hornbeam.explain.holdout import FEWEST_ROWS, HeldOut, Trial, splits, subsample, thinned
 from hornbeam.growth.settings import Sample
 from hornbeam.language import Phrase
 from hornbeam.pruning.cost_complexity import collapse_alphas, collapsed_at, node_risks, path_of
@@ -26,10 +18,6 @@ from hornbeam.tree.model import Model
 
 MOST_SIZES, MOST_ROWS_SCORED = 24, 20_000
 TRAINING_SHARES = (0.1, 0.25, 0.5, 1.0)
-
-ACCURACY = Phrase("accuracy", "准确率")
-COST = Phrase("mean cost (lower is better)", "平均代价（越低越好）")
-RMSE = Phrase("RMSE (lower is better)", "均方根误差（越低越好）")
 
 Fit = Callable[[Sample], Model]
 
@@ -52,17 +40,6 @@ class Fold(NamedTuple):
     test: Sample
 
 
-def headline(scores: Scores) -> tuple[Phrase, float, float]:
-    """The one measure that a model is judged by, its value and its standard error."""
-    if isinstance(scores, NumberScores):
-        return RMSE, scores.rmse, (scores.interval[1] - scores.rmse) / Z_95
-    if scores.costs is None:
-        measure, each = ACCURACY, scores.truth == scores.decided
-    else:
-        measure, each = COST, scores.costs[scores.truth, scores.decided]
-    return measure, float(each.mean()), float(each.std()) / math.sqrt(scores.rows)
-
-
 def fitted_folds(sample: Sample, fit: Fit, share: float = 1.0) -> list[Fold]:
     """A model for each part of `splits`, fitted on this share of its training rows."""
     return [_fold(sample, fit, share, *part) for part in _parts(sample)]
@@ -78,14 +55,6 @@ def _fold(sample: Sample, fit: Fit, share: float, training: Ints, test: Ints) ->
     own = thinned(subsample(sample, training), math.ceil(share * len(training)))
     held = subsample(sample, test)
     return Fold(fit(own), thinned(own, MOST_ROWS_SCORED), thinned(held, MOST_ROWS_SCORED))
-
-
-def thinned(sample: Sample, most: int) -> Sample:
-    """At most so many rows, with the classes in proportion."""
-    if sample.n_rows <= most:
-        return sample
-    order = stratified_order(sample)
-    return subsample(sample, np.sort(order[evenly_spaced(len(order), most)]))
 
 
 def learning_curve(sample: Sample, fit: Fit) -> Curve:

@@ -8,9 +8,14 @@ import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.settings import Sample
+from hornbeam.language import Phrase
 from hornbeam.tree.model import Model
 
 Z_95 = 1.959963984540054
+
+ACCURACY = Phrase("accuracy", "准确率")
+COST = Phrase("mean cost (lower is better)", "平均代价（越低越好）")
+RMSE = Phrase("RMSE (lower is better)", "均方根误差（越低越好）")
 
 
 def wilson_interval(
@@ -27,6 +32,11 @@ def ratio(part: Array, whole: Array | float) -> Floats:
     """`part / whole`, and NaN where `whole` is 0."""
     quotient: Floats = part / np.where(whole == 0, np.nan, whole)
     return quotient
+
+
+def largest(amounts: Array, most: int) -> list[int]:
+    """The positions of the largest amounts, in their own order. Of equals, the first are kept."""
+    return sorted(np.argsort(-amounts, kind="stable")[:most].tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +110,14 @@ class ClassScores:
         return float(np.trapezoid(true, false))
 
     @property
+    def ranked(self) -> list[int]:
+        """The classes that have a ROC curve. Of two, the rarer one's says it all."""
+        present: list[int] = np.flatnonzero(
+            (self.support > 0) & (self.support < self.rows)
+        ).tolist()
+        return [at for at in present if len(self.classes) > 2 or at != self.majority]
+
+    @property
     def cost(self) -> float | None:
         """The mean cost of a decision; None without costs."""
         return None if self.costs is None else float(self.costs[self.truth, self.decided].mean())
@@ -132,10 +150,9 @@ class NumberScores:
     @property
     def interval(self) -> tuple[float, float]:
         """The RMSE's 95% interval, by the normal approximation to the mean squared error."""
-        squares = self.errors**2
-        mean = float(squares.mean())
+        squares = (self.errors / (self.rmse or 1.0)) ** 2
         reach = Z_95 * float(squares.std()) / math.sqrt(max(self.rows - 1, 1))
-        return math.sqrt(max(mean - reach, 0)), math.sqrt(mean + reach)
+        return self.rmse * math.sqrt(max(1 - reach, 0)), self.rmse * math.sqrt(1 + reach)
 
     @property
     def mae(self) -> float:
@@ -153,6 +170,17 @@ class NumberScores:
 
 
 Scores = ClassScores | NumberScores
+
+
+def headline(scores: Scores) -> tuple[Phrase, float, float]:
+    """The one measure that a model is judged by, its value and its standard error."""
+    if isinstance(scores, NumberScores):
+        return RMSE, scores.rmse, (scores.interval[1] - scores.rmse) / Z_95
+    if scores.costs is None:
+        measure, each = ACCURACY, scores.truth == scores.decided
+    else:
+        measure, each = COST, scores.costs[scores.truth, scores.decided]
+    return measure, float(each.mean()), float(each.std()) / math.sqrt(scores.rows)
 
 
 def scores(model: Model, truth: Array, values: Floats, output: int = 0) -> Scores:

@@ -15,35 +15,28 @@ from hornbeam.tree.columns import Columns
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Feature
 
-CHANGE = Phrase("{name} from {old} to {new}", "{name} 由 {old} 改为 {new}")
+FROM = Phrase(" from ", " 由 ")
+TO = Phrase(" to ", " 改为 ")
 
 
 def flip_columns(model: Model, words: RowWords, old: Columns, new: Columns) -> dict[str, Any]:
     """`flip` maps a column's name, or its position if it has none, to the value to put there."""
-    flips: list[dict[str | int, Any]] = [{} for _ in range(old.n_rows)]
-    texts: list[list[str]] = [[] for _ in range(old.n_rows)]
+    flips: list[dict[str | int, Any] | None] = [None] * old.n_rows
+    texts = np.full(old.n_rows, None, object)
+    start, middle, joint = (phrase(words.lang) for phrase in (FROM, TO, AND))
     for position in used_features(model.tree):
         feature, was, now = old.features[position], old.column(position), new.column(position)
         key, name = feature.name if model.schema.named else position, words.phrasing.name(position)
         rows = np.flatnonzero((was != now) & ~(np.isnan(was) & np.isnan(now)))
-        for row, value, before, after in zip(
-            rows.tolist(),
-            each(partial(_decoded, feature), now[rows]),
-            words.values(position, was[rows], rows),
-            each(partial(words.phrasing.value, position), now[rows]),
-            strict=True,
-        ):
-            flips[row][key] = value
-            texts[row].append(CHANGE(words.lang, name=name, old=before, new=after))
-    join, results = AND(words.lang).join, labels(model, model.predict(new)[0])
-    worded = [
-        f"{join(parts)} → {result}" if parts else None
-        for parts, result in zip(texts, results, strict=True)
-    ]
-    return {
-        "flip": pd.Series([flip or None for flip in flips], dtype=object),
-        "flip_text": pd.Series(worded, dtype="str"),
-    }
+        values = each(partial(_decoded, feature), now[rows])
+        for row, value in zip(rows.tolist(), values, strict=True):
+            flips[row] = {**(flips[row] or {}), key: value}
+        before, after = words.values(position, was[rows], rows), words.exactly(position, now[rows])
+        earlier = [f"{text}{joint}" if text else "" for text in texts[rows]]
+        texts[rows] = np.array(earlier, object) + (name + start) + before + middle + after
+    changed = texts.astype(bool)
+    texts[changed] += " → " + labels(model, model.predict(new)[0][changed])
+    return {"flip": pd.Series(flips, dtype=object), "flip_text": pd.Series(texts, dtype="str")}
 
 
 def _decoded(feature: Feature, cell: float) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from hornbeam.arrays import Array, Bools, Floats, Ints
 from hornbeam.explain.cells import editable, used_features
 from hornbeam.explain.changes import Changes
+from hornbeam.explain.leaves import unanimous
 from hornbeam.explain.paths import Paths, groups
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.model import Model
@@ -20,14 +21,8 @@ class Flipper:
 
     def __init__(self, model: Model, paths: Paths) -> None:
         self._model, self._paths, self._changes = model, paths, Changes(model)
-        tree = model.tree
         self._answers, answer_of = np.unique(model.node_answers[0], return_inverse=True)
-        # A subtree answers with one voice if its first and last leaves are in one run of equals.
-        spoken = answer_of[tree.leaves]
-        run = np.append(0, np.cumsum(spoken[1:] != spoken[:-1]))
-        first = np.searchsorted(tree.leaves, np.arange(tree.node_count))
-        last = np.searchsorted(tree.leaves, tree.subtree_end) - 1
-        self._sole_answer: list[int] = np.where(run[first] == run[last], spoken[first], -1).tolist()
+        self._sole_answer: list[int] = np.where(*unanimous(model.tree, answer_of), -1).tolist()
 
     def flipped(self, cells: Columns, answers: Array) -> Columns:
         """A copy of `cells` with each row's flip made. A row that has none is left as it is."""

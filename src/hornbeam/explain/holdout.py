@@ -116,3 +116,11 @@ def subsample(sample: Sample, rows: Ints) -> Sample:
     weights = None if sample.weights is None else sample.weights[rows]
     targets = sample.targets.take(rows, axis=1)
     return Sample(sample.columns.take(rows), targets, sample.n_classes, weights)
+
+
+def thinned(sample: Sample, most: int) -> Sample:
+    """At most so many rows, with the classes in proportion."""
+    if sample.n_rows <= most:
+        return sample
+    order = stratified_order(sample)
+    return subsample(sample, np.sort(order[evenly_spaced(len(order), most)]))

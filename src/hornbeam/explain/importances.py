@@ -7,10 +7,10 @@ import numpy as np
 from hornbeam.arrays import Floats
 from hornbeam.explain.cells import editable, used_features
 from hornbeam.explain.evaluation import NumberScores, Scores, evaluate
-from hornbeam.explain.holdout import HeldOut, Trial, evenly_spaced, stratified_order, subsample
+from hornbeam.explain.holdout import HeldOut, Trial, thinned
 from hornbeam.language import Phrase
 
-MOST_ROWS = 10_000
+MOST_ROWS, SHUFFLES = 10_000, 5
 
 ACCURACY = Phrase("fall in accuracy", "准确率的下降")
 COST = Phrase("rise in mean cost", "平均代价的上升")
@@ -27,51 +27,38 @@ class Importances:
     spread: Floats
 
 
-def permutation_importances(
-    held: HeldOut, repeats: int = 5, seed: int = 0, output: int = 0
-) -> Importances:
+def permutation_importances(held: HeldOut) -> Importances:
     """Shuffle each column that a tree uses, among the rows that judge that tree."""
-    measure = _measure(held, output)
-    rng = np.random.default_rng(seed)
-    rises = [_rises(_thinned(trial, seed), measure, repeats, rng, output) for trial in held.trials]
+    measure, rng = _measure(held), np.random.default_rng(0)
+    rises = [_rises(trial, measure, rng) for trial in held.trials]
     pooled = np.average(rises, axis=0, weights=[trial.test.n_rows for trial in held.trials])
     if measure is R2:
-        pooled /= held.scores(output).baseline ** 2 or 1.0
+        pooled /= held.scores().baseline ** 2 or 1.0
     return Importances(measure, pooled.mean(axis=1), pooled.std(axis=1))
 
 
-def _measure(held: HeldOut, output: int) -> Phrase:
+def _measure(held: HeldOut) -> Phrase:
     model = held.trials[0].model
     if not model.is_classifier:
         return R2
     # Trees that rank a rare class without ever predicting it lose no accuracy to any shuffle.
-    if all(len(set(trial.model.node_answers[output].tolist())) == 1 for trial in held.trials):
+    if all(len(set(trial.model.node_answers[0].tolist())) == 1 for trial in held.trials):
         return BRIER
     return ACCURACY if model.costs is None else COST
 
 
-def _thinned(trial: Trial, seed: int) -> Trial:
-    if trial.test.n_rows <= MOST_ROWS:
-        return trial
-    order = stratified_order(trial.test, seed)
-    rows = np.sort(order[evenly_spaced(len(order), MOST_ROWS)])
-    return Trial(trial.model, subsample(trial.test, rows))
-
-
-def _rises(
-    trial: Trial, measure: Phrase, repeats: int, rng: np.random.Generator, output: int
-) -> Floats:
-    """(features, repeats): the rise in mean loss."""
-    model, cells = trial.model, editable(trial.model.tree, trial.test.columns)
-    test = replace(trial.test, columns=cells)
-    intact = _loss(evaluate(model, test, output), measure)
-    rises = np.zeros((model.tree.n_features, repeats))
+def _rises(trial: Trial, measure: Phrase, rng: np.random.Generator) -> Floats:
+    """(features, shuffles): the rise in mean loss."""
+    model, test = trial.model, thinned(trial.test, MOST_ROWS)
+    test = replace(test, columns=editable(model.tree, test.columns))
+    intact = _loss(evaluate(model, test), measure)
+    rises = np.zeros((model.tree.n_features, SHUFFLES))
     for feature in used_features(model.tree):
-        column = cells.column(feature)
+        column = test.columns.column(feature)
         original = column.copy()
-        for repeat in range(repeats):
+        for shuffle in range(SHUFFLES):
             rng.shuffle(column)
-            rises[feature, repeat] = _loss(evaluate(model, test, output), measure) - intact
+            rises[feature, shuffle] = _loss(evaluate(model, test), measure) - intact
         column[:] = original
     return rises
 

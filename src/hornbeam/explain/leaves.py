@@ -1,15 +1,29 @@
-"""What each node of a single-output classifier decides, and how firmly."""
+"""What each node decides, and how firmly. Rates are those of the first output."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from hornbeam.arrays import Floats, Ints
+from hornbeam.arrays import Array, Bools, Floats, Ints
 from hornbeam.explain.evaluation import ratio
 from hornbeam.tree.model import Model
+from hornbeam.tree.structure import Tree
 
 
-def decisions(model: Model) -> Ints:
-    """Per node, the position of the class that it decides."""
-    return model.decide(model.tree.value[:, 0])
+def decisions(model: Model, output: int = 0) -> Ints:
+    """Per node, the position of the class that it decides, with ties settled as by `predict`."""
+    targets = zip(model.schema.targets, model.tree.n_classes, strict=True)
+    numbered = tuple(replace(target, classes=np.arange(n)) for target, n in targets)
+    return replace(model, schema=replace(model.schema, targets=numbered)).node_answers[output]
+
+
+def unanimous(tree: Tree, by_node: Array) -> tuple[Bools, Array]:
+    """Per node: whether the leaves under it all have one item of `by_node`, and the first's."""
+    items = by_node[tree.leaves]
+    run = np.append(0, np.cumsum(items[1:] != items[:-1]))
+    first = np.searchsorted(tree.leaves, np.arange(tree.node_count))
+    last = np.searchsorted(tree.leaves, tree.subtree_end) - 1
+    return run[first] == run[last], items[first]
 
 
 def of_class(table: Floats, classes: Ints) -> Floats:

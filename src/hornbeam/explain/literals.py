@@ -1,13 +1,17 @@
-"""One name, label, number or moment as text."""
+"""Names, numbers, moments and short lists as text."""
 
 import re
 import unicodedata
-from typing import Any
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
+from itertools import islice
 
 from hornbeam.tree.schema import Feature
 
 LEARNERS = {"cart": "CART", "id3": "ID3", "c45": "C4.5"}
 
+_EPOCH, _WITHIN_PLAIN_YEARS = datetime(1970, 1, 1), 6e16
 _JOINERS = "\u200c\u200d"
 _OUR_SYNTAX = re.compile(
     r'^$|^[\s"(]|\s$|[,;{}]|^(missing|缺失)$|(^|\s)([<>]=?|=|and|or|is|in|且|或|属于|缺失|不缺失)\s'
@@ -48,40 +52,70 @@ def figure(value: float, digits: int = 4) -> str:
 
 def count(rows: float) -> str:
     """A number of rows, which is fractional where blanks are spread."""
-    if 0 < rows < 0.01:
-        return f"{rows:.1g}"
+    if 0 < rows < 0.01 or rows >= 1e15:
+        return figure(rows, 1 if rows < 1 else 4)
     return f"{rows:,.2f}".rstrip("0").removesuffix(".")
 
 
-def percent(share: float) -> str:
-    """A share to a tenth of a percent, which reads 0% or 100% only if it is."""
+def percent(share: float, aligned: bool = False) -> str:
+    """A share to a tenth of a percent, which reads 0% or 100% only if it is.
+
+    `aligned` keeps a tenth of 0, so that the points line up in a column.
+    """
     if 1e-12 < share < 0.0005:
         return "<0.1%"
     if 0.9995 <= share < 1 - 1e-12:
         return ">99.9%"
-    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+    return f"{100 * share:.1f}".removesuffix("" if aligned else ".0") + "%"
 
 
-def timestamp(value: float, feature: Feature) -> Any:
+def listing(items: Iterable[str], most: int, between: str = ", ") -> str:
+    """The first few items, and an ellipsis if there are more."""
+    first = list(islice(items, most + 1))
+    return between.join(first[:most] + ["…"] * (len(first) > most))
+
+
+def prose(sentences: Iterable[str], lang: str) -> str:
+    """Those that are not empty, as a paragraph. Chinese puts no space between them."""
+    return ("" if lang == "zh" else " ").join(filter(None, sentences))
+
+
+def timestamp(value: float, feature: Feature) -> datetime:
     """An encoded moment as a pandas Timestamp in the column's zone."""
     import pandas as pd
 
     whole = round(value)
-    moment = pd.Timestamp(feature.origin + whole, unit="us")
-    if nanoseconds := round((value - whole) * 1000):
-        moment += pd.Timedelta(nanoseconds, "ns")
-    return moment.tz_localize("UTC").tz_convert(feature.time_zone) if feature.time_zone else moment
+    stamp = pd.Timestamp(feature.origin + whole, unit="us", tz=feature.time_zone)
+    nanoseconds = round((value - whole) * 1000)
+    return stamp + pd.Timedelta(nanoseconds, "ns") if nanoseconds else stamp
+
+
+def on_the_clock(value: float, feature: Feature) -> datetime:
+    """As `timestamp`, but wherever one can hold it a plain datetime, which is far quicker made."""
+    microseconds = feature.origin + int(value)
+    if value % 1 or abs(microseconds) > _WITHIN_PLAIN_YEARS:
+        return timestamp(value, feature)
+    naive = _EPOCH + timedelta(microseconds=microseconds)
+    zone = _zone(feature.time_zone)
+    return naive.replace(tzinfo=UTC).astimezone(zone) if zone else naive
+
+
+@cache
+def _zone(name: str | None) -> tzinfo | None:
+    return timestamp(0, Feature("", time_zone=name)).tzinfo
 
 
 def moment(value: float, feature: Feature, as_date: bool = True) -> str:
     """An encoded moment in ISO form. With `as_date`, midnight is written as the date alone."""
-    stamp = timestamp(value, feature)
+    stamp = on_the_clock(value, feature)
     if as_date and is_midnight(stamp):
         return str(stamp.date())
-    on_the_minute = not (stamp.second or stamp.microsecond or stamp.nanosecond)
-    return str(stamp.isoformat(" ", "minutes" if on_the_minute else "auto"))
+    return stamp.isoformat(" ", "minutes" if _on_the_minute(stamp) else "auto")
 
 
-def is_midnight(stamp: Any) -> bool:
-    wall_clock = stamp.tz_localize(None)
-    return bool(wall_clock == wall_clock.normalize())
+def is_midnight(stamp: datetime) -> bool:
+    return not (stamp.hour or stamp.minute) and _on_the_minute(stamp)
+
+
+def _on_the_minute(stamp: datetime) -> bool:
+    return not (stamp.second or stamp.microsecond or getattr(stamp, "nanosecond", 0))

@@ -6,8 +6,24 @@ from itertools import chain
 import numpy as np
 
 from hornbeam.arrays import Floats, Ints
-from hornbeam.tree.conditions import Condition, edge_conditions, merged
+from hornbeam.tree.conditions import Condition, branches, edge_conditions, merged
 from hornbeam.tree.structure import Tree, ranges
+
+
+class Edges(dict[int, Condition]):
+    """The condition on the edge into each node, worked out when it is first asked for."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    def __missing__(self, node: int) -> Condition:
+        tree, parent = self._tree, int(self._tree.parent[node])
+        self.update(zip(tree.children(parent).tolist(), branches(tree, parent), strict=True))
+        return self[node]
+
+    def down_to(self, node: int) -> list[Condition]:
+        """The conditions from the root to a node, merged per column."""
+        return merged(self[step] for step in self._tree.path(node)[1:])
 
 
 class Paths:

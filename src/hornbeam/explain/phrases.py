@@ -48,12 +48,11 @@ class Phrasing:
         """What a split asks: `age?`."""
         return QUESTION(self.lang, name=self.name(int(self._tree.feature[node])))
 
-    def answer(
-        self, condition: Condition, blanks: bool | None = None, most: int | None = None
-    ) -> str:
+    def answer(self, condition: Condition, most: int | None = None) -> str:
         """One branch's reply: `<= 30`, `> 30 or missing`, `red, green`, `missing`.
 
-        It lists the categories that training rows brought to the node.
+        It lists the categories that training rows brought to the node. A blank that is spread
+        belongs to no one branch.
         """
         if isinstance(condition, Levels):
             if not condition.codes:
@@ -67,7 +66,7 @@ class Phrasing:
             known = f"> {self.threshold(condition.feature, condition.low)}"
         else:
             return NOT_MISSING(self.lang)
-        return self._or_missing(known, condition, blanks)
+        return self._or_missing(known, condition, False if self._tree.spreads_missing else None)
 
     def clause(
         self,
@@ -94,26 +93,23 @@ class Phrasing:
         clause = self.clause(condition, most=most)
         return f"({clause})" if clause != self.clause(condition, False, most) else clause
 
-    def rule(self, conditions: Iterable[Condition], most: int | None = None) -> str:
-        """Merged conditions joined by "and"."""
-        return self.joined(self.term(condition, most) for condition in conditions)
-
-    def joined(self, terms: Iterable[str]) -> str:
-        return AND(self.lang).join(terms) or ALWAYS(self.lang)
+    def joined(self, terms: Iterable[str], gap: str = " ") -> str:
+        """`gap` stands before each "and"."""
+        return (gap + AND(self.lang).lstrip()).join(terms) or ALWAYS(self.lang)
 
     def threshold(self, feature: int, cut: Cut, exact: bool = False) -> str:
-        return self.value(feature, cut.at if exact else self.short(feature, cut))
+        return self.values(feature, [cut.at if exact else self.short(feature, cut)])[0]
 
-    def value(self, feature: int, cell: float) -> str:
-        """An encoded cell as the number, date or category that it stands for."""
-        column = self._features[feature]
-        if math.isnan(cell):
-            return MISSING(self.lang)
+    def values(self, feature: int, cells: list[float]) -> list[str]:
+        """Encoded cells as the numbers, dates or categories that they stand for."""
+        column, missing = self._features[feature], MISSING(self.lang)
         if column.kind == "categorical":
-            return self.level_names(feature)[int(cell)]
+            names = self.level_names(feature)
+            return [missing if math.isnan(cell) else names[int(cell)] for cell in cells]
         if column.kind == "datetime":
-            return moment(cell, column, as_date=self.grain(feature) == DAY)
-        return number(cell)
+            daily = self.grain(feature) == DAY
+            return [missing if math.isnan(cell) else moment(cell, column, daily) for cell in cells]
+        return [missing if math.isnan(cell) else number(cell) for cell in cells]
 
     def only_blanks_pass(self, condition: Condition) -> bool:
         if isinstance(condition, Interval):
@@ -142,7 +138,8 @@ class Phrasing:
 
     def _listed(self, feature: int, codes: frozenset[int], most: int | None) -> str:
         names = self.level_names(feature)
-        shown = [names[code] for code in sorted(codes)[:most]]
+        # "… 1 more" would be no shorter than the name.
+        shown = [names[code] for code in sorted(codes)[: None if len(codes) - 1 == most else most]]
         if len(shown) < len(codes):
             shown.append(MORE(self.lang, n=len(codes) - len(shown)))
         return ", ".join(shown)

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from hornbeam.arrays import Array, Floats, Ints
+from hornbeam.explain.captions import beside_a_figure
 from hornbeam.explain.cells import editable, used_features
 from hornbeam.explain.flip_table import flip_columns
 from hornbeam.explain.flips import Flipper
 from hornbeam.explain.leaves import of_class
-from hornbeam.explain.literals import figure, percent
+from hornbeam.explain.literals import figure, harmless, percent
 from hornbeam.explain.outputs import side_by_side
 from hornbeam.explain.paths import Paths, groups
 from hornbeam.explain.phrases import Phrasing
@@ -78,9 +79,10 @@ class _Explainer:
 
     def _heads(self, answers: Array, chosen: Ints, outcome: Floats) -> Array:
         """`bad 30% → 56.4%`: from the root's figure to the row's."""
-        start, named = self._value[0, chosen], labels(self._model, answers)
+        start = self._value[0, chosen]
         if not self._model.is_classifier:
-            return labels(self._model, start) + " → " + named
+            return labels(self._model, start) + " → " + labels(self._model, answers)
+        named = each(lambda label: beside_a_figure(harmless(label), self._lang), answers)
         return named + " " + each(percent, start) + " → " + each(percent, outcome)
 
     def _bodies(self, cells: Columns, words: RowWords, chosen: Ints, outcome: Floats) -> Array:

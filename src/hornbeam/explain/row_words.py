@@ -47,6 +47,11 @@ class RowWords:
         """`values` are the feature's cells in these rows."""
         return self._worded(feature, self._as_typed(values), rows)
 
+    def exactly(self, feature: int, values: Floats) -> Array:
+        """Any values of the feature, each distinct one worded once."""
+        distinct, position = np.unique(values, return_inverse=True)
+        return np.array(self.phrasing.values(feature, distinct.tolist()), object)[position]
+
     def against(self, condition: Condition, values: Floats, rows: Ints) -> Array:
         """For values that pass: `age > 30 (is 42)`, in words that are true of each of them."""
         clause, feature = partial(self.phrasing.clause, condition), condition.feature
@@ -64,20 +69,17 @@ class RowWords:
             texts[close] = clause(blanks=False, exact=True)
             shown = np.where(close, values, shown)
         before, after = OWN_VALUE(self.lang, value="\0").split("\0")
-        own = self._worded(feature, shown, rows, lambda word: before + word + after)
-        if self.phrasing.only_blanks_pass(condition):
-            own[own == before + MISSING(self.lang) + after] = ""
-        texts += own
+        own = self._worded(feature, shown, rows)
+        told = own != MISSING(self.lang) if self.phrasing.only_blanks_pass(condition) else ...
+        texts[told] += before + own[told] + after
         return texts
 
-    def _worded(
-        self, feature: int, values: Floats, rows: Ints, framed: Callable[[str], str] = str
-    ) -> Array:
-        words = each(lambda cell: framed(self.phrasing.value(feature, cell)), values)
+    def _worded(self, feature: int, values: Floats, rows: Ints) -> Array:
+        words = self.exactly(feature, values)
         if feature in self._unseen:
             own = self._unseen[feature][rows]
             new = own != None  # noqa: E711
-            words[new] = each(lambda text: framed(UNSEEN(self.lang, value=quoted(text))), own[new])
+            words[new] = each(lambda text: UNSEEN(self.lang, value=quoted(text)), own[new])
         return words
 
     def _misread(self, condition: Interval, shown: Floats) -> Bools:

@@ -16,19 +16,22 @@ from hornbeam.tree.model import Model
 
 def rules(model: Model, lang: str = "en") -> pd.DataFrame:
     """A row per leaf, in the order of their ids."""
-    tree, texts = model.tree, rule_texts(model, lang)
+    table = side_by_side(model, lambda single, _: leaf_figures(single), ("leaf", "rows", "share"))
+    table.insert(1, "rule", rule_texts(model, lang))
+    return table
 
-    def table(single: Model, _: int) -> pd.DataFrame:
-        per_node = {
-            "prediction": single.node_answers[0],
-            "rows": tree.rows,
-            "share": tree.rows / tree.rows[0],
-            **(_class_figures(single) if model.is_classifier else {}),
-        }
-        figures = {name: values[tree.leaves] for name, values in per_node.items()}
-        return pd.DataFrame({"leaf": tree.leaves, "rule": texts, **figures})
 
-    return side_by_side(model, table, shared=("leaf", "rule", "rows", "share"))
+def leaf_figures(model: Model) -> pd.DataFrame:
+    """The columns of `rules` but the rule, for a model with one output."""
+    tree = model.tree
+    per_node = {
+        "leaf": np.arange(tree.node_count),
+        "prediction": model.node_answers[0],
+        "rows": tree.rows,
+        "share": tree.rows / tree.rows[0],
+        **(_class_figures(model) if model.is_classifier else {}),
+    }
+    return pd.DataFrame({name: values[tree.leaves] for name, values in per_node.items()})
 
 
 def rule_texts(model: Model, lang: str = "en") -> list[str]:

@@ -3,19 +3,19 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from hornbeam.explain.contest import Contest, Contests, Entrant
-from hornbeam.explain.literals import count
+from hornbeam.explain.literals import count, listing
+from hornbeam.explain.paths import Edges
 from hornbeam.explain.phrases import Phrasing
 from hornbeam.explain.verdict_words import verdict_words
 from hornbeam.growth.settings import Sample
 from hornbeam.language import Phrase
 from hornbeam.pruning.recipe import Recipe
-from hornbeam.tree.conditions import branches, merged
+from hornbeam.tree.conditions import branches
 from hornbeam.tree.model import Model
 
 HEADINGS = {
@@ -79,14 +79,8 @@ class SplitTable:
         tree, node, words = self.contest.model.tree, self.contest.node, self.words
         if node == 0:
             return ROOT(words.lang, rows=count(self.contest.rows))
-        path = tree.path(node)
-        steps = [
-            branches(tree, above)[int(np.searchsorted(tree.children(above), below))]
-            for above, below in pairwise(path)
-        ]
-        return NODE(
-            words.lang, node=node, rule=words.rule(merged(steps)), rows=count(self.contest.rows)
-        )
+        rule = words.joined(map(words.term, Edges(tree).down_to(node)))
+        return NODE(words.lang, node=node, rule=rule, rows=count(self.contest.rows))
 
     @property
     def headings(self) -> dict[str, str]:
@@ -100,10 +94,10 @@ class SplitTable:
         model, node = contest.model, contest.node
         if feature != contest.chosen:
             schema = replace(model.schema, features=(model.schema.features[feature],))
+            stump = replace(stump, spreads_missing=model.tree.spreads_missing)
             model, node = replace(model, tree=stump, schema=schema), 0
             words = _MidpointPhrasing(model, words.lang)
-        blanks = False if contest.model.tree.spreads_missing else None
-        return [words.answer(branch, blanks, most) for branch in branches(model.tree, node)]
+        return [words.answer(branch, most) for branch in branches(model.tree, node)]
 
     def note(self, feature: int) -> str:
         barred = self.contest.entrants[feature].barred
@@ -117,7 +111,10 @@ class SplitTable:
         figures = np.array([_figures(entrant, len(names)) for entrant in entrants])
         columns = {
             "feature": [feature.name for feature in model.schema.features],
-            "split": [_shortened(self.answers(at, _MOST_LEVELS)) for at in positions.tolist()],
+            "split": [
+                listing(self.answers(at, _MOST_LEVELS), _MOST_LEVELS, " | ")
+                for at in positions.tolist()
+            ],
             "known": [
                 entrant.partition.known if entrant.partition else 0.0 for entrant in entrants
             ],
@@ -156,7 +153,3 @@ def _figures(entrant: Entrant, length: int) -> tuple[float, ...]:
         return stump.impurity[0], parts.average(stump.impurity[stump.leaves]), entrant.gain
     entropies = parts.before("entropy"), parts.after("entropy")
     return *entropies, parts.gain, parts.intrinsic_value, parts.gain_ratio, parts.after("gini")
-
-
-def _shortened(answers: list[str]) -> str:
-    return " | ".join(answers[:_MOST_LEVELS]) + " | …" * (len(answers) > _MOST_LEVELS)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hornbeam.arrays import Floats
-from hornbeam.explain.literals import is_midnight, timestamp
+from hornbeam.explain.literals import is_midnight, on_the_clock
 from hornbeam.tree.conditions import Cut
 from hornbeam.tree.schema import Feature
 from hornbeam.tree.structure import Tree
@@ -27,7 +27,7 @@ def grain_of(tree: Tree, position: int, feature: Feature) -> int:
     dated = feature.kind == "datetime"
     if (values % 1).any():
         return 0
-    if dated and all(is_midnight(timestamp(value, feature)) for value in values.tolist()):
+    if dated and all(is_midnight(on_the_clock(value, feature)) for value in values.tolist()):
         return DAY
     units = (SECOND, 1_000) if dated else ()
     return next((unit for unit in units if not ((values + feature.origin % unit) % unit).any()), 1)
@@ -57,6 +57,11 @@ def beside(cut: Cut, feature: Feature, grain: int) -> tuple[float, float]:
         step = float(max(grain, SECOND))
     else:
         step = grain or 10.0 ** math.floor(math.log10(max(_nearness(cut, feature), 1e-300)))
+        # Between two values in tenths, 38.5 reads better than 38.41.
+        places = max(len(f"{end:.15g}".partition(".")[2]) for end in (cut.below, cut.above))
+        if 0 < places < 4 and 10.0**-places > step:
+            step = 10.0**-places
+            short = round(math.floor(round(short / step, 6)) * step, places)
     steps = (cut.at - short) // step
     under, over = short + min(steps, 0) * step, short + (max(steps, 0) + 1) * step
     if feature.kind == "numeric" and not grain:
@@ -99,5 +104,5 @@ def _round_moments(value: float, feature: Feature, grain: int) -> Iterator[float
 
 def _to_wall_clock(value: float, feature: Feature) -> int:
     """What to add to an encoded moment for microseconds since 1970 on the column's own clock."""
-    offset = timestamp(value, feature).utcoffset() if feature.time_zone else None
+    offset = on_the_clock(value, feature).utcoffset() if feature.time_zone else None
     return feature.origin + (round(offset.total_seconds() * SECOND) if offset else 0)

@@ -1,7 +1,7 @@
 """In words: why a node's split won, or why the node is a leaf."""
 
 from hornbeam.explain.contest import Contest
-from hornbeam.explain.literals import figure
+from hornbeam.explain.literals import figure, listing, prose
 from hornbeam.explain.phrases import Phrasing
 from hornbeam.growth.settings import UNLIMITED
 from hornbeam.language import Phrase
@@ -22,7 +22,7 @@ AVERAGE = Phrase(
     "Only splits of at least average gain compete.", "只有信息增益不低于平均值的划分才参与比较。"
 )
 COSTS = Phrase("Scores weigh each class by its cost.", "得分已按各类别的代价加权。")
-PENALTY = Phrase("Scores take the penalty off the gain.", "得分已从增益中扣除惩罚项。")
+PENALTY = Phrase("Gains are taken net of the penalty.", "增益已扣除惩罚项。")
 OTHER_ROWS = Phrase(
     "These rows or weights are not those that the tree was grown on.",
     "这些行或权重与训练时的不同。",
@@ -99,7 +99,7 @@ def verdict_words(contest: Contest, words: Phrasing) -> str:
         sentences = _override(contest, chosen, words)
     if not contest.as_trained:
         sentences.insert(0, OTHER_ROWS(lang))
-    return ("" if lang == "zh" else " ").join(sentences)
+    return prose(sentences, lang)
 
 
 def _stop_words(contest: Contest, words: Phrasing) -> str:
@@ -114,7 +114,7 @@ def _victory(contest: Contest, chosen: int, words: Phrasing) -> list[str]:
     measure, score = SCORES[contest.recipe.settings.criterion](lang), figure(entrants[chosen].score)
     sentences = [WINS(lang, name=words.name(chosen), measure=measure, score=score)]
     if equals := [words.name(at) for at in contest.tied if at != chosen]:
-        names = ", ".join(equals[:_MOST_NAMES]) + ", …" * (len(equals) > _MOST_NAMES)
+        names = listing(equals, _MOST_NAMES)
         sentences += [TIE(lang, names=names), *[EARLIEST(lang)] * (chosen == contest.tied[0])]
     elif rivals := [at for at in contest.ranking if at != chosen]:
         score = figure(entrants[rivals[0]].score)

@@ -6,20 +6,14 @@ from typing import SupportsFloat
 import numpy as np
 
 from hornbeam.arrays import Floats
+from hornbeam.explain.captions import IMPURITY, beside_a_figure
 from hornbeam.explain.contest import Entrant, by_ratio
-from hornbeam.explain.literals import count, figure, harmless
+from hornbeam.explain.literals import count, figure, harmless, listing
 from hornbeam.explain.partitions import Partition
 from hornbeam.explain.split_table import SplitTable
 from hornbeam.language import Phrase
 from hornbeam.tree.structure import Tree
 
-NAMES = {
-    "entropy": Phrase("entropy", "信息熵"),
-    "gini": Phrase("Gini", "基尼值"),
-    "squared_error": Phrase("squared error", "平方误差"),
-    "absolute_error": Phrase("absolute error", "绝对误差"),
-    "poisson": Phrase("Poisson deviance", "泊松偏差"),
-}
 AFTER = {
     "entropy": Phrase("conditional entropy", "条件熵"),
     "gini": Phrase("Gini index", "基尼指数"),
@@ -58,8 +52,8 @@ class _Sums:
         self.measure = "entropy" if model.criterion == "gain_ratio" else model.criterion
         classes = model.schema.targets[0].classes
         # Numbers and several outputs have no one list of counts to write out.
-        single = classes is not None and model.tree.n_outputs == 1
-        self.classes = list(map(harmless, classes)) if single and classes is not None else []
+        listed = [] if classes is None or model.tree.n_outputs > 1 else list(classes)
+        self.classes = [beside_a_figure(harmless(label), self.lang) for label in listed]
 
     def of_node(self) -> Iterator[str]:
         whole = [e.stump for e in self.contest.entrants if e.stump and not e.blank]
@@ -123,7 +117,7 @@ class _Sums:
         )
 
     def _impurity(self, stump: Tree, node: int) -> str:
-        name, value = NAMES[self.measure](self.lang), figure(stump.impurity[node])
+        name, value = IMPURITY[self.measure](self.lang), figure(stump.impurity[node])
         counts = stump.counts[node, 0]
         if not self.classes or np.count_nonzero(counts) < 2:
             return f"{name} = {value}"
@@ -148,8 +142,7 @@ def _gini(counts: Floats) -> str:
 
 
 def _joined(terms: Iterable[str], between: str = " + ") -> str:
-    listed = list(terms)
-    return between.join(listed[:_MOST_TERMS] + ["…"] * (len(listed) > _MOST_TERMS))
+    return listing(terms, _MOST_TERMS, between)
 
 
 def _indented(lines: Iterable[str]) -> list[str]:

@@ -15,8 +15,9 @@ from hornbeam.view.formats import image_format
 
 SIZE = (5.4, 3.3)
 """Of a chart, in inches."""
-SHARP, MOST_PIXELS, LONGEST_SIDE = 192, 40e6, 60_000
-"""Dots per inch in a PNG file, unless that would pass either limit."""
+SHARP, LEGIBLE, USUAL_PIXELS = 192, 120, 16e6
+"""Dots per inch in a PNG file: sharp, or nearer legible where that would take more pixels."""
+MOST_PIXELS, LONGEST_SIDE = 40e6, 60_000
 
 _SAVING: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -24,9 +25,11 @@ _SAVING: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "savefig.bbox": "standard",
 }
-_NO_DATE: dict[str, Any] = {
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": {"CreationDate": None},
+_BY_FORMAT: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(["Date", "Creator", "Format", "Type"])},
+    "pdf": {"metadata": {"CreationDate": None}},
+    # Flat colours pack nearly as small at this level as at the default, and much sooner.
+    "png": {"pil_kwargs": {"compress_level": 3}},
 }
 
 
@@ -51,11 +54,15 @@ def rendered(figure: Figure, kind: str) -> bytes:
     """The bytes of a file, which are the same on every run."""
     if kind != "svg":
         fonts.require_glyphs("".join(text.get_text() for text in figure.findobj(Text)))
-    width, height = figure.get_size_inches()
-    dpi = min(SHARP, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
     file = io.BytesIO()
     with mpl.rc_context(_SAVING), warnings.catch_warnings():
         # An SVG file holds text, which the reader's fonts will draw.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
+        figure.savefig(file, format=kind, dpi=_resolution(figure), **_BY_FORMAT[kind])
     return file.getvalue()
+
+
+def _resolution(figure: Figure) -> float:
+    width, height = map(float, figure.get_size_inches())
+    usual, most = (math.sqrt(pixels / (width * height)) for pixels in (USUAL_PIXELS, MOST_PIXELS))
+    return min(SHARP, max(usual, LEGIBLE), most, LONGEST_SIDE / max(width, height))

@@ -29,7 +29,7 @@ def outline(model: Model, max_depth: int, spacing: int, decimals: int, weights: 
 
 
 def _clause(captions: Captions, node: int, decimals: int) -> str:
-    condition = captions.condition(node)
+    condition = captions.edges[node]
     feature = captions.model.schema.features[condition.feature]
     blanks = condition.saw_missing and captions.takes_blanks(node)
     cut = (condition.high or condition.low) if isinstance(condition, Interval) else None

@@ -12,6 +12,7 @@ from hornbeam.explain.captions import (
     SPREAD,
     Captions,
     Detail,
+    beside_a_figure,
     rows_in_words,
 )
 from hornbeam.explain.literals import percent
@@ -105,14 +106,11 @@ def _summary(captions: Captions, node: int, folded: bool) -> str:
 
 def _rates(captions: Captions, node: int) -> Iterator[str]:
     """The true share of each output's decision or, with costs, of the class dearer to miss."""
-    leaf, watched, lang = captions.tree.is_leaf[node], captions.watched, captions.lang
+    leaf, lang = captions.tree.is_leaf[node], captions.lang
     for output in range(captions.tree.n_outputs):
-        position = watched[0] if watched else captions.decision(node, output)
-        share, label = (
-            percent(captions.shares(node, output)[position]),
-            captions.label(position, output),
-        )
-        yield share if leaf and not watched else SHARE(lang, share=share, label=label)
-    even = watched[1] if watched else captions.break_evens[node]
-    if leaf and even > 0:
-        yield BREAK_EVEN(lang, share=percent(even))
+        position, even = captions.rated(node, output)
+        share = percent(captions.shares(node, output)[position])
+        label = beside_a_figure(captions.label(position, output), lang)
+        yield share if leaf and not captions.watched else SHARE(lang, share=share, label=label)
+        if leaf and even > 0:
+            yield BREAK_EVEN(lang, share=percent(even))

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from hornbeam.explain.curves import ACCURACY, Curve
+from hornbeam.explain.curves import Curve
+from hornbeam.explain.evaluation import ACCURACY
 from hornbeam.explain.literals import count, figure
 from hornbeam.language import Phrase
 from hornbeam.view import palette

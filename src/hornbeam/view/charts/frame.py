@@ -6,16 +6,35 @@ from typing import Any, Literal
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
 
-from hornbeam.explain.literals import harmless
+from hornbeam.explain.literals import figure, harmless
 from hornbeam.view import fonts, lettering, palette
 
 SIZE = 9.5
 
 
-def short(name: object, room: float = 150.0) -> str:
-    """A user's name, on one line that leaves room for the chart."""
-    return lettering.wrapped(harmless(name), room, SIZE, most=1)[0]
+def short(name: object, room: float = 150.0, lines: int = 1) -> str:
+    """A user's name, within so many points across, which leaves room for the chart."""
+    return "\n".join(lettering.wrapped(harmless(name), room, SIZE, most=lines))
+
+
+def names_across(ax: Axes, places: Sequence[int], names: Sequence[object]) -> None:
+    """Names under the axes: level if they fit or can be wrapped, and otherwise slanted."""
+    room = ax.get_window_extent().width * 72 / ax.figure.dpi * 0.8 / len(names)
+    if room >= 70 or all(lettering.width(harmless(name), SIZE) <= room for name in names):
+        ax.set_xticks(places, [short(name, room, lines=2) for name in names])
+    else:
+        slanted = [short(name, 100) for name in names]
+        ax.set_xticks(places, slanted, rotation=45, rotation_mode="anchor", ha="right")
+
+
+def in_full(axis: Axis) -> None:
+    """Write 2,500,000, where Matplotlib would write 2.5 and put 1e6 in a corner."""
+    low, high = axis.get_view_interval()
+    if high - low > 100 and 1e4 <= max(-low, high) < 1e15:
+        axis.set_major_formatter(lambda value, _: figure(value + 0.0))
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
 
 
 def as_percent(axis: Axis) -> None:

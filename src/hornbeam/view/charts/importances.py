@@ -47,7 +47,8 @@ def _bars(
     )
     words = [percent(at) if spread is None else f"{at:z.3f}" for at in amounts[order]]
     ax.bar_label(bars, words, padding=3, size=SIZE - 1, color=palette.MUTED)
-    ax.set_yticks(places, [short(model.schema.features[at].name) for at in order])
+    names = [model.schema.features[at].name for at in order]
+    ax.set_yticks(places, [short(name, lines=2 if len(names) <= 7 else 1) for name in names])
     ax.set_ylim(max(len(order), 5) - 0.4, -0.6)
     ax.margins(x=0.16)
     ax.locator_params(axis="x", nbins=5)

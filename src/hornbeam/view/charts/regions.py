@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 
 from hornbeam.arrays import Array, Floats
 from hornbeam.explain.cells import used_features
-from hornbeam.explain.curves import thinned
+from hornbeam.explain.holdout import thinned
 from hornbeam.explain.literals import figure, moment
 from hornbeam.explain.thresholds import DAY
 from hornbeam.growth.settings import Sample
@@ -21,7 +21,7 @@ from hornbeam.tree.columns import Columns
 from hornbeam.tree.model import Model
 from hornbeam.tree.schema import Feature
 from hornbeam.view import palette
-from hornbeam.view.charts.frame import add_legend, finish, short
+from hornbeam.view.charts.frame import add_legend, finish, in_full, names_across, short
 
 MOST_CELLS, MOST_POINTS, MOST_LABELS, N_SHADES = 200, 1500, 14, 7
 """Cells and labels are per axis."""
@@ -115,9 +115,9 @@ def draw_regions(ax: Axes, model: Model, plane: Plane, rows: Sample | None, lang
     swatches = [Patch(color=(colours if dots else fills)[at]) for at in keyed]
     add_legend(ax, swatches, [names[at] for at in keyed], beside=True)
     first, second = (model.schema.features[at] for at in plane.pair)
+    ax.set(xlim=plane.edges[0][[0, -1]], ylim=plane.edges[1][[0, -1]])
     _ticks(ax.xaxis, first, plane.edges[0])
     _ticks(ax.yaxis, second, plane.edges[1])
-    ax.set(xlim=plane.edges[0][[0, -1]], ylim=plane.edges[1][[0, -1]])
     held = not np.isin(used_features(model.tree), plane.pair).all()
     finish(ax, short(first.name) + OTHERS_HELD(lang) * held, short(second.name), grid=None)
 
@@ -131,10 +131,14 @@ def _scattered(columns: Columns, feature: int) -> Floats:
 def _ticks(axis: Axis, feature: Feature, edges: Floats) -> None:
     if feature.kind == "categorical":
         places = range(0, len(edges) - 1, math.ceil(len(edges) / MOST_LABELS))
-        axis.set_ticks(places, [short(feature.levels[at], 80) for at in places])
-        if axis is axis.axes.xaxis and len(places) > 4:
-            axis.set_tick_params(labelrotation=90)
+        names = [feature.levels[at] for at in places]
+        if axis is axis.axes.xaxis:
+            names_across(axis.axes, places, names)
+        else:
+            axis.set_ticks(places, [short(name, 100) for name in names])
     elif feature.kind == "datetime":
         moments = np.linspace(edges[0], edges[-1], 9)[1::2].tolist()
         length = 10 if edges[-1] - edges[0] > 8 * DAY else 19
         axis.set_ticks(moments, [moment(at, feature)[:length].replace(" ", "\n") for at in moments])
+    else:
+        in_full(axis)

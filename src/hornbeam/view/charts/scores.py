@@ -4,12 +4,20 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hornbeam.errors import HornbeamError
-from hornbeam.explain.evaluation import ClassScores, NumberScores, ratio
+from hornbeam.explain.evaluation import ClassScores, NumberScores, largest, ratio
 from hornbeam.explain.literals import count, percent
 from hornbeam.language import Phrase
 from hornbeam.tree.model import Model
 from hornbeam.view import figures, palette
-from hornbeam.view.charts.frame import SIZE, add_legend, as_percent, finish, short
+from hornbeam.view.charts.frame import (
+    SIZE,
+    add_legend,
+    as_percent,
+    finish,
+    in_full,
+    names_across,
+    short,
+)
 
 MOST_CLASSES, MOST_CURVES, N_BANDS = 30, 7, 10
 
@@ -24,10 +32,6 @@ MEAN = Phrase("mean, and middle 80% of rows", "均值及中间 80% 的样本")
 PERFECT = Phrase("exact", "完全准确")
 
 
-def _commonest(scores: ClassScores, among: list[int], most: int) -> list[int]:
-    return sorted(sorted(among, key=lambda at: -scores.support[at])[:most])
-
-
 def confusion_size(model: Model) -> tuple[float, float]:
     """In inches. Many classes need twice the room."""
     width, height = figures.SIZE
@@ -36,7 +40,7 @@ def confusion_size(model: Model) -> tuple[float, float]:
 
 def draw_confusion(ax: Axes, scores: ClassScores, lang: str) -> None:
     """Cells are shaded by their share of the true class."""
-    kept = _commonest(scores, list(range(len(scores.classes))), MOST_CLASSES)
+    kept = largest(scores.support, MOST_CLASSES)
     cells, n = scores.confusion[np.ix_(kept, kept)], len(kept)
     shares = np.nan_to_num(ratio(cells, scores.support[kept, None]))
     for true, decided in np.argwhere((cells > 0) | (n <= 5)).tolist():
@@ -48,33 +52,23 @@ def draw_confusion(ax: Axes, scores: ClassScores, lang: str) -> None:
         ink = palette.PAPER if share > 0.68 else palette.INK
         size = SIZE + 1 if n <= 5 else SIZE - 1
         ax.text(decided, true, words, ha="center", va="center", color=ink, size=size)
-    names = [short(scores.classes[at], 110) for at in kept]
-    crowded = n * max(map(len, names)) > 44
-    ax.set_xticks(range(n), names, rotation=45 * crowded, rotation_mode="anchor")
-    for label in ax.get_xticklabels() if crowded else []:
-        label.set_horizontalalignment("right")
-    ax.set_yticks(range(n), names)
+    names = list(scores.classes[kept])
+    names_across(ax, range(n), names)
+    ax.set_yticks(range(n), [short(name, 110, lines=2 if n <= 5 else 1) for name in names])
     ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5))
     part = COMMONEST(lang, n=n) * (n < len(scores.classes))
     finish(ax, DECISION(lang) + part, TRUE_CLASS(lang), grid=None)
 
 
-def ranked_classes(scores: ClassScores) -> list[int]:
-    """The classes that have a ROC curve. Of two, the rarer one's says it all."""
-    present = np.flatnonzero((scores.support > 0) & (scores.support < scores.rows)).tolist()
-    if len(scores.classes) == 2:
-        return [at for at in present if at != scores.majority]
-    return list(present)
-
-
 def draw_roc(ax: Axes, scores: ClassScores, colours: list[str], lang: str) -> None:
     """Each class against the rest."""
-    if not (present := ranked_classes(scores)):
+    if not (present := scores.ranked):
         raise HornbeamError("A ROC curve needs rows of two classes. These rows have one.")
-    kept = _commonest(scores, present, MOST_CURVES)
+    kept = [present[at] for at in largest(scores.support[present], MOST_CURVES)]
     ax.plot([0, 1], [0, 1], color=palette.LINE, linestyle="--", linewidth=1)
     lines = [ax.plot(*scores.roc(at), color=colours[at], linewidth=1.8)[0] for at in kept]
-    labels = [f"{short(scores.classes[at], 90)}: AUC {scores.auc(at):.3f}" for at in kept]
+    room = 90 if len(kept) > 1 else 200
+    labels = [f"{short(scores.classes[at], room)}: AUC {scores.auc(at):.3f}" for at in kept]
     add_legend(ax, lines, labels, beside=len(kept) > 1)
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     as_percent(ax.xaxis)
@@ -95,4 +89,6 @@ def draw_bands(ax: Axes, scores: NumberScores, lang: str) -> None:
     (means,) = ax.plot(predicted, [scores.truth[rows].mean() for rows in bands], "o", ms=5)
     means.set_color(palette.ACCENT)
     add_legend(ax, [means, exact], [MEAN(lang), PERFECT(lang)])
+    in_full(ax.xaxis)
+    in_full(ax.yaxis)
     finish(ax, PREDICTED(lang), ACTUAL(lang), grid="both")

@@ -69,6 +69,7 @@ def _write(drawing: Drawing, ax: Axes, scale: float) -> list[Annotation]:
         ax.annotate(
             text.words,
             (x + text.x, y + text.y),
+            annotation_clip=False,
             color=text.colour,
             family=families,
             size=text.size * scale,

@@ -6,10 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hornbeam.explain.captions import MOST_LEVELS, Captions, Detail
-from hornbeam.explain.literals import count, percent
+from hornbeam.explain.captions import Captions, Detail
+from hornbeam.explain.literals import count, listing, percent
 from hornbeam.growth.settings import Sample
-from hornbeam.tree.conditions import merged
 from hornbeam.tree.model import Model
 from hornbeam.view import lettering, palette
 from hornbeam.view.picture.histograms import add_histogram
@@ -60,10 +59,6 @@ class Cards:
 
     def class_colour(self, position: int, output: int = 0) -> str:
         return self._colours[output][position]
-
-    def rule(self, node: int) -> str:
-        path = map(self.captions.condition, self.tree.path(node)[1:])
-        return self.captions.words.rule(merged(path), MOST_LEVELS)
 
     def card(self, node: int, n_shown: int, lit: bool = False) -> Panel:
         card = self._lettered(node, n_shown)
@@ -148,14 +143,17 @@ class Cards:
             return " · ".join(self.captions.answer(node, at) for at in self.captions.outputs)
         shares, counts = self.captions.shares(node), self.tree.counts[node, 0]
         present = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
-        lines = [
+        lines = (
             f"{self.captions.label(at)}: {count(counts[at])} ({percent(shares[at])})"
-            for at in present[:MOST_CLASSES]
-        ]
-        return "\n".join(lines + ["…"] * (len(present) > MOST_CLASSES))
+            for at in present
+        )
+        return listing(lines, MOST_CLASSES, "\n")
 
     def _answer(self, node: int, lit: bool) -> Panel:
-        lines = lettering.wrapped_list(self.captions.edge(node), ANSWER_ROOM, ANSWER_SIZE, lit)
+        words = self.captions.edge(node)
+        # A long list takes twice the width, or it would stand as a tower between two levels.
+        long = lettering.width(words, ANSWER_SIZE) > 5 * ANSWER_ROOM
+        lines = lettering.wrapped_list(words, ANSWER_ROOM * (1 + long), ANSWER_SIZE, lit)
         inner = max(lettering.width(line, ANSWER_SIZE, lit) for line in lines)
         dotted = self.captions.takes_blanks(node)
         pill = Panel(inner + 14 + 9 * dotted, 5 + 14 * len(lines))

@@ -63,9 +63,8 @@ def _by_value(captions: Captions, node: int, values: Floats) -> Binned:
     cuts = [first.high.at] if first.high else []
     low, high = min([float(values.min()), *cuts]), max([float(values.max()), *cuts])
     is_date = captions.model.schema.features[first.feature].kind == "datetime"
-    left, right = (
-        captions.words.value(first.feature, end) if is_date else figure(end) for end in (low, high)
-    )
+    ends = [low, high]
+    left, right = captions.words.values(first.feature, ends) if is_date else map(figure, ends)
     step = (high - low) / N_BINS or 1.0
     if (values == values.round()).all():
         step = np.ceil(step)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hornbeam.explain.captions import ROUTE_OF_BLANKS, SPREAD
-from hornbeam.explain.literals import count, harmless
+from hornbeam.explain.literals import count, harmless, prose
 from hornbeam.language import Phrase
 from hornbeam.view import lettering, palette
 from hornbeam.view.picture.cards import Cards, blank_mark
@@ -46,7 +46,7 @@ def heading(cards: Cards, shown: Branches, title: str | None, room: float) -> Pa
         _add_paragraph(panel, Text(0, 0, harmless(title), TITLE_SIZE, bold=True), room)
         panel.height += 6
     if root:
-        rule = UNDER(cards.style.lang, node=root, rule=cards.rule(root))
+        rule = UNDER(cards.style.lang, node=root, rule=cards.captions.rule(root))
         _add_paragraph(panel, Text(0, 0, rule, KEY_SIZE), room)
         panel.height += 6
     for output in cards.captions.outputs:
@@ -61,8 +61,8 @@ def footing(cards: Cards, shown: Branches, room: float, more: Sequence[str] = ()
         words = Text(13, 12, ROUTE_OF_BLANKS(lang), NOTE_SIZE, palette.MUTED)
         _add_row(panel, [Panel(13 + words.width, 0, [blank_mark(4, 8)], [words])], room)
         panel.height -= 4
-    prose = (" " if lang == "en" else "").join([*_notes(cards, shown), *more])
-    _add_paragraph(panel, Text(0, 0, prose, NOTE_SIZE, palette.MUTED), min(room, 900))
+    notes = prose([*_notes(cards, shown), *more], lang)
+    _add_paragraph(panel, Text(0, 0, notes, NOTE_SIZE, palette.MUTED), min(room, 900))
     return panel
 
 
@@ -82,7 +82,8 @@ def _notes(cards: Cards, shown: Branches) -> list[str]:
     if not cards.model.is_classifier:
         return [phrase(lang) for phrase in [*phrases, *[GAUGE] * (len(shown) > 1)]]
     leaves = [node for node in shown if tree.is_leaf[node] and tree.rows[node]]
-    if any(captions.decision(node) != cards.model.decide(captions.shares(node)) for node in leaves):
+    plain = {node: cards.model.decide(captions.shares(node)) for node in leaves}
+    if not tree.spreads_missing and any(captions.decision(at) != plain[at] for at in leaves):
         phrases.append(SMOOTHED)
     if captions.weighted:
         phrases.append(WEIGHTED)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hornbeam.explain.evaluation import largest
 from hornbeam.explain.literals import count, figure, harmless, percent
 from hornbeam.language import Phrase
 from hornbeam.view.report.evidence import RARE_VALUE, Evidence
@@ -41,7 +42,7 @@ _NOT_LISTED = ("n_jobs", "verbose")
 def column_table(evidence: Evidence, ignored: Mapping[str, str], lang: str) -> Table:
     tree, columns = evidence.model.tree, evidence.sample.columns
     splits = np.bincount(tree.feature[~tree.is_leaf], minlength=tree.n_features)
-    kept = np.sort(np.argsort(-splits, kind="stable")[:MOST_COLUMNS]).tolist()
+    kept = largest(splits, MOST_COLUMNS)
     features = [columns.features[at] for at in kept]
     blanks = [np.isnan(columns.column(at)).mean() for at in kept]
     rare = [evidence.rare_categories[at] for at in kept]

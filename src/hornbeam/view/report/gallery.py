@@ -113,7 +113,7 @@ def _quality(evidence: Evidence, lang: str) -> Iterator[Plan]:
         yield BANDS, source, partial(scores.draw_bands, scores=found, lang=lang)
         return
     yield CONFUSION, source, partial(scores.draw_confusion, scores=found, lang=lang)
-    if scores.ranked_classes(found):
+    if found.ranked:
         colours = palette.class_colours(evidence.model)
         yield ROC, source, partial(scores.draw_roc, scores=found, colours=colours, lang=lang)
 

@@ -75,7 +75,7 @@ def _node(cards: Cards, node: int, children: list[int]) -> dict[str, Any]:
         "answer": _panel(stop.answer),
         "thickness": stop.thickness,
         "heading": f"#{node} {', '.join(captions.headings(node))}",
-        "rule": shortened(cards.rule(node)),
+        "rule": shortened(captions.rule(node)),
         "facts": [
             rows_in_words(cards.tree.rows[node], captions.lang),
             *stop.card.tooltip.splitlines(),

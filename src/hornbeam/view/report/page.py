@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Mapping
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -11,7 +12,7 @@ import jinja2
 import hornbeam
 from hornbeam.explain.cells import used_features
 from hornbeam.explain.evaluation import ClassScores
-from hornbeam.explain.literals import LEARNERS, count, harmless
+from hornbeam.explain.literals import LEARNERS, count, harmless, prose
 from hornbeam.language import Phrase
 from hornbeam.view import lettering, palette
 from hornbeam.view.picture import legend, svg
@@ -71,6 +72,7 @@ def page(evidence: Evidence, ignored: Mapping[str, str], title: str | None, lang
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["prose"] = partial(prose, lang=lang)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment.from_string(_source("page.html")).render(
         lang=lang,

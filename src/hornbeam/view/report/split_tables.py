@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hornbeam.explain.literals import count, harmless
+from hornbeam.explain.literals import count, harmless, prose
 from hornbeam.explain.split_table import SplitTable
 from hornbeam.language import Phrase
 from hornbeam.view.report.evidence import Evidence
@@ -15,7 +15,7 @@ MOST_WORK = 5_000
 """Nodes times columns. Past it, only the nodes with the most rows get a table."""
 
 BEST_FEW = Phrase(
-    " These are the best {shown} of {n} columns.", "共 {n} 列，此处列出最优的 {shown} 列。"
+    "These are the best {shown} of {n} columns.", "共 {n} 列，此处列出最优的 {shown} 列。"
 )
 NEEDS_TRAINING = Phrase(
     "The arithmetic of the splits needs the training table, and these are other rows.",
@@ -40,9 +40,9 @@ def arithmetic(evidence: Evidence, nodes: list[int], lang: str) -> dict[int, dic
 
 
 def _lines(table: SplitTable, rare: list[int], lang: str) -> dict[str, Any]:
-    frame = table.frame
-    if not frame["chosen"].any():
+    if table.stop:
         return {"table": [], "remark": table.verdict}
+    frame = table.frame
     # A split that the tree does not use must not bring a customer's name into the page.
     withheld = (np.array(rare) > 0) & ~frame["chosen"] & (frame["split"] != "")
     frame = frame.assign(split=frame["split"].mask(withheld, WITHHELD(lang)))
@@ -58,5 +58,5 @@ def _lines(table: SplitTable, rare: list[int], lang: str) -> dict[str, Any]:
     few = BEST_FEW(lang, shown=len(best), n=count(len(frame))) * (len(best) < len(frame))
     return {
         "table": [[table.headings[name] for name in texts], *zip(*texts.values(), strict=True)],
-        "remark": table.verdict + few,
+        "remark": prose([table.verdict, few], lang),
     }

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from hornbeam.explain.drift import drift
-from hornbeam.explain.evaluation import ClassScores
+from hornbeam.explain.evaluation import ClassScores, largest
 from hornbeam.explain.literals import count, percent
 from hornbeam.explain.outputs import single_outputs
-from hornbeam.explain.rules import rules
+from hornbeam.explain.rules import leaf_figures
 from hornbeam.language import Phrase
 from hornbeam.view.picture.cards import Cards
 from hornbeam.view.report.evidence import Evidence
@@ -61,6 +59,7 @@ NOW = Phrase(
 
 class Cell(NamedTuple):
     text: str
+    """A line too long for its cell breaks first at each line break in this."""
     key: float | None = None
     """What a number sorts by; text sorts by itself."""
     colour: str = ""
@@ -85,6 +84,10 @@ def numbers(values: Iterable[Any], written: Callable[[float], str]) -> list[Cell
     ]
 
 
+def shares(values: Iterable[Any]) -> list[Cell]:
+    return numbers(values, lambda share: percent(share, aligned=True))
+
+
 def shortened(text: str) -> str:
     return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + " …"
 
@@ -92,18 +95,18 @@ def shortened(text: str) -> str:
 def rule_table(evidence: Evidence, cards: Cards, lang: str) -> Table:
     """The largest leaves first."""
     model, captions = single_outputs(evidence.model)[0], cards.captions
-    found = rules(model, lang).nlargest(MOST_RULES, "rows")
+    found = leaf_figures(model).nlargest(MOST_RULES, "rows")
     leaves = found["leaf"].tolist()
     ranks = [None] * len(leaves) if model.is_classifier else found["prediction"].tolist()
     columns = {
         LEAF: [Cell(f"#{leaf}", leaf, node=leaf) for leaf in leaves],
-        RULE: [Cell(shortened(cards.rule(leaf))) for leaf in leaves],
+        RULE: [Cell(shortened(captions.rule(leaf, "\n"))) for leaf in leaves],
         DECISION if model.is_classifier else PREDICTION: [
             Cell(", ".join(captions.headings(leaf)), rank, cards.colour(leaf))
             for leaf, rank in zip(leaves, ranks, strict=True)
         ],
         ROWS: numbers(found["rows"], count),
-        SHARE: numbers(found["share"], percent),
+        SHARE: shares(found["share"]),
     }
     listed = LARGEST if len(leaves) < model.tree.n_leaves else ALL
     notes = [listed(lang, shown=len(leaves), n=count(model.tree.n_leaves))]
@@ -120,7 +123,7 @@ def rule_table(evidence: Evidence, cards: Cards, lang: str) -> Table:
 
 def _rate_columns(found: Any) -> dict[Phrase, list[Cell]]:
     columns = {
-        RATE: numbers(found["rate"], percent),
+        RATE: shares(found["rate"]),
         INTERVAL: [
             Cell(f"{100 * low:.1f}–{100 * high:.1f}%", low)
             for low, high in zip(found["lower"], found["upper"], strict=True)
@@ -128,18 +131,20 @@ def _rate_columns(found: Any) -> dict[Phrase, list[Cell]]:
         LIFT: numbers(found["lift"], "{:.2f}".format),
     }
     if (abs(found["probability"] - found["rate"]) > 5e-4).any():
-        columns[PROBABILITY] = numbers(found["probability"], percent)
+        columns[PROBABILITY] = shares(found["probability"])
     if "break_even" in found:
-        columns[BREAK_EVEN] = numbers(found["break_even"], percent)
+        columns[BREAK_EVEN] = shares(found["break_even"])
     return columns
 
 
 def _drift_columns(now: Any, cards: Cards, lang: str) -> dict[Phrase, list[Cell]]:
     classifies = cards.model.is_classifier
     return {
-        NEW_SHARE: numbers(now["new_share"], percent),
-        NEW_RATE if classifies else NEW_MEAN: numbers(
-            now["new_rate"], percent if classifies else cards.captions.number
+        NEW_SHARE: shares(now["new_share"]),
+        NEW_RATE if classifies else NEW_MEAN: (
+            shares(now["new_rate"])
+            if classifies
+            else numbers(now["new_rate"], cards.captions.number)
         ),
         DRIFTED: numbers(now["drifted"], lambda drifted: (YES if drifted else NO)(lang)),
     }
@@ -147,13 +152,13 @@ def _drift_columns(now: Any, cards: Cards, lang: str) -> dict[Phrase, list[Cell]
 
 def class_table(scores: ClassScores, cards: Cards, lang: str) -> Table:
     """The commonest classes, in their own order."""
-    kept = np.sort(np.argsort(-scores.support, kind="stable")[:MOST_CLASSES]).tolist()
+    kept = largest(scores.support, MOST_CLASSES)
     columns = {
         CLASS: [Cell(cards.captions.label(at), colour=cards.class_colour(at)) for at in kept],
         ROWS: numbers(scores.support[kept], count),
-        SHARE: numbers(scores.support[kept] / scores.rows, percent),
-        PRECISION: numbers(scores.precision[kept], percent),
-        RECALL: numbers(scores.recall[kept], percent),
+        SHARE: shares(scores.support[kept] / scores.rows),
+        PRECISION: shares(scores.precision[kept]),
+        RECALL: shares(scores.recall[kept]),
     }
     if scores.policy_costs is not None:
         columns[POLICY_COST] = numbers(scores.policy_costs[kept], "{:.3g}".format)

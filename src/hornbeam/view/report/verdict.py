@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hornbeam.explain.curves import headline
-from hornbeam.explain.evaluation import Z_95, ClassScores, NumberScores, Scores, evaluate
+from hornbeam.explain.evaluation import Z_95, ClassScores, NumberScores, Scores, evaluate, headline
 from hornbeam.explain.holdout import FEWEST_ROWS
 from hornbeam.explain.literals import count, figure, harmless, percent
 from hornbeam.language import Phrase
-from hornbeam.view.charts.scores import ranked_classes
 from hornbeam.view.report.evidence import Evidence
 
 RIGHT = Phrase("Right on {value} of rows", "准确率 {value}")
@@ -37,7 +35,7 @@ BY_TESTING = Phrase(
     "评估所用的 {rows} 行数据不是训练表。只要其中没有任何一行参与过训练，这些结果即为留出评估。",
 )
 FLATTERING = Phrase(
-    "These figures come from the training rows, and flatter the tree. ",
+    "These figures come from the training rows, and flatter the tree.",
     "这些结果来自训练数据，会高估树的表现。",
 )
 TOO_FEW = Phrase("Holding rows out needs at least {n} of them.", "留出评估至少需要 {n} 行数据。")
@@ -48,7 +46,7 @@ NOT_REPRODUCED = Phrase(
     "因此只能用新数据评估。",
 )
 UNWEIGHTED = Phrase(
-    " Each row counts once, whatever its weight.", "评估时每行只计一次，不考虑权重。"
+    "Each row counts once, whatever its weight.", "评估时每行只计一次，不考虑权重。"
 )
 
 ACCURACY = Phrase("Accuracy", "准确率")
@@ -117,17 +115,17 @@ def verdict(evidence: Evidence, output: int, lang: str) -> Verdict:
     )
 
 
-def provenance(evidence: Evidence, lang: str) -> str:
+def provenance(evidence: Evidence, lang: str) -> list[str]:
     """Where the verdict's figures come from."""
     held = evidence.held
     if held is None:
         small = evidence.model.tree.n_node_samples[0] < FEWEST_ROWS
-        words = FLATTERING(lang) + (TOO_FEW(lang, n=FEWEST_ROWS) if small else NOT_REPRODUCED(lang))
+        told = [FLATTERING(lang), TOO_FEW(lang, n=FEWEST_ROWS) if small else NOT_REPRODUCED(lang)]
     elif held.training_rows is None:
-        words = BY_TESTING(lang, rows=count(held.rows))
+        told = [BY_TESTING(lang, rows=count(held.rows))]
     else:
-        words = BY_REFITTING(lang, method=held.method(lang))
-    return words + UNWEIGHTED(lang) * (evidence.sample.weights is not None)
+        told = [BY_REFITTING(lang, method=held.method(lang))]
+    return told + [UNWEIGHTED(lang)] * (evidence.sample.weights is not None)
 
 
 def _contest(scores: Scores, lang: str) -> _Contest:
@@ -154,6 +152,6 @@ def _tiles(scores: Scores, lang: str) -> list[tuple[str, str]]:
     if not isinstance(scores, ClassScores):
         return [("R²", f"{scores.r2:.3f}"), (MAE(lang), figure(scores.mae))]
     tiles = [] if scores.costs is None else [(ACCURACY(lang), percent(scores.accuracy))]
-    if areas := [scores.auc(position) for position in ranked_classes(scores)]:
+    if areas := [scores.auc(position) for position in scores.ranked]:
         tiles.append(((AUC if len(areas) == 1 else MEAN_AUC)(lang), f"{np.mean(areas):.3f}"))
     return [*tiles, (LOG_LOSS(lang), f"{scores.log_loss:.3f}")]
