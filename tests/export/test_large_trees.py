@@ -1,9 +1,13 @@
 """Depth and size break no export. benchmarks/exports.py times them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from hornbeam import HornbeamError
 from hornbeam.export import onnx_leaves, sql
+from hornbeam.export.dialects import DIALECTS
 from hornbeam.export.shap import to_shap
 from hornbeam.export.sql import to_sql
 from hornbeam.export.verification import verify
@@ -55,3 +59,20 @@ def test_the_onnx_loop_for_deep_trees_takes_every_kind_of_split(kind, monkeypatc
     monkeypatch.setattr(onnx_leaves, "_DEEPEST", 0)
     for model in random_models(kind, 5):
         assert verify(model, awkward_table(), "onnx", "").agrees
+
+
+@pytest.mark.parametrize(("spreads", "leaves"), [(False, 60_000), (True, 8000)])
+def test_a_query_that_is_far_too_long_is_refused_before_it_is_written(spreads, leaves, monkeypatch):
+    monkeypatch.delattr(sql._Expressions, "of")
+    with pytest.raises(HornbeamError, match="longer than 1,000,000 characters"):
+        to_sql(staircase(leaves, True, spreads), "data", "snowflake")
+
+
+@pytest.mark.parametrize("kind", ["binary", "spread"])
+def test_a_query_that_just_fits_is_not_refused(kind, monkeypatch):
+    sqlite = DIALECTS["sqlite"]
+    for model in random_models(kind, 8):
+        monkeypatch.setitem(DIALECTS, "sqlite", sqlite)
+        query = to_sql(model, "data", "sqlite")
+        monkeypatch.setitem(DIALECTS, "sqlite", replace(sqlite, longest_query=len(query)))
+        assert to_sql(model, "data", "sqlite") == query

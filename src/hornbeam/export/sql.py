@@ -9,15 +9,16 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
+from hornbeam.arrays import Floats
 from hornbeam.data.names import shown
 from hornbeam.errors import HornbeamError
 from hornbeam.explain.cells import used_features
+from hornbeam.explain.paths import Edges
 from hornbeam.export.dialects import Dialect, dialect_named
 from hornbeam.export.ladders import Ladder, ladder_of
 from hornbeam.export.results import Result, distinct, plain, results, tie_gap
 from hornbeam.export.sql_conditions import Tests
 from hornbeam.export.sql_sums import Lines, Sums, indented
-from hornbeam.tree.conditions import edge_conditions
 from hornbeam.tree.model import Model
 
 _DEEPEST_CASE = 9
@@ -40,6 +41,7 @@ def to_sql(model: Model, table: str | Sequence[str], dialect: str, prefix: str =
         )
     source = _table_name(table, engine)
     expressions, columns, length = _Expressions(model, engine), ["  t.*"], 0
+    expressions.check_size(wanted)
     for result, alias in zip(wanted, _aliases(model, wanted, prefix, engine), strict=True):
         lines = indented(expressions.of(result))
         length += sum(len(line) + 1 for line in lines)
@@ -91,10 +93,21 @@ class _Expressions:
         tree = model.tree
         test = Tests(model.schema, dialect, large=tree.n_leaves > _MANY_LEAVES)
         self._model, self._dialect = model, dialect
-        self._conditions = edge_conditions(tree)
+        self._conditions = Edges(tree)
         spreads = tree.spreads_missing and tree.n_leaves > 1
         self._sums = Sums(tree, self._conditions, test, dialect) if spreads else None
         self._test = cache(lambda child: test(self._conditions[child]))
+
+    def check_size(self, wanted: list[Result]) -> None:
+        """Refuse a query that is far too long, before any of it is written."""
+        length = len("WHEN t.x = 0 THEN 0") * (self._model.tree.n_leaves - 1)
+        self._dialect.check_length(length)
+        if self._sums:
+            merits = self._merits()
+            shares = [result.by_node for result in wanted if result.kind == "number"]
+            for by_node in [*merits, *merits[:-1], *shares]:
+                length += self._sums.rough_length(by_node)
+                self._dialect.check_length(length)
 
     def of(self, result: Result) -> Lines:
         ladder = ladder_of(self._model.tree, self._conditions, result.by_node, _DEEPEST_CASE)
@@ -121,23 +134,27 @@ class _Expressions:
             arms += _after(f"WHEN {test} THEN", self._case(then, result))
         return ["CASE", *indented([*arms, f"ELSE {otherwise}"]), "END"]
 
+    def _merits(self) -> list[Floats]:
+        """Per class, what each node adds in its favour. Of two classes, the first one's lead."""
+        shares, costs = self._model.tree.value[:, 0].T, self._model.costs
+        merits = shares if costs is None else -(costs.T @ shares)
+        return [merits[0] - merits[1]] if len(merits) == 2 else list(merits)
+
     def _decision(self, sums: Sums) -> Lines:
         """The class of greatest mixed merit, and the first of those that tie."""
         literal, classes = self._dialect.literal, self._model.schema.targets[0].classes
         assert classes is not None
         *labels, last = (literal(plain(label)) for label in classes)
-        model, tie = self._model, tie_gap(self._model)
-        shares = model.tree.value[:, 0]
-        merit = shares if model.costs is None else -(shares @ model.costs)
+        merits, tie = self._merits(), tie_gap(self._model)
         if not labels:
             return [last]
         if len(labels) == 1:
-            lead = sums.of(merit[:, 0] - merit[:, 1])
+            lead = sums.of(merits[0])
             test = f">= {literal(-tie)} THEN {labels[0]} ELSE {last}"
             return ["CASE WHEN", *indented([*lead, test]), "END"]
         # A handicap that grows with the class's position settles ties, and so each sum is written
         # twice and not once for every other class.
-        scores = [[*sums.of(row), f"- {literal(k * tie)}"] for k, row in enumerate(merit.T)]
+        scores = [[*sums.of(row), f"- {literal(k * tie)}"] for k, row in enumerate(merits)]
         arms: Lines = []
         for score, label in zip(scores, labels, strict=False):
             arms += ["WHEN", *indented(score), f"THEN {label}"]

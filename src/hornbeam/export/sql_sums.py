@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from hornbeam.arrays import Floats
 from hornbeam.errors import HornbeamError
+from hornbeam.explain.leaves import unanimous
 from hornbeam.export.dialects import Dialect
 from hornbeam.export.spreading import routed, whole
 from hornbeam.export.sql_conditions import Tests
@@ -21,10 +23,10 @@ _PARENTHESES = 12
 """The deepest that sums nest. SQLite's parser overflows soon after."""
 _OPERATORS = 900
 """The longest chain of operators. DuckDB and SQLite stop at 1,000."""
+_SAMPLED = 200
 
 
-@dataclass(frozen=True)
-class _Term:
+class _Term(NamedTuple):
     """Some SQL, to be multiplied by the weights of some branches."""
 
     lines: Lines
@@ -40,41 +42,54 @@ class Sums:
     ) -> None:
         if tree.max_depth > _DEEPEST:
             raise _too_large(f"at more than {_DEEPEST} levels is too deep")
-        self._tree, self._dialect = tree, dialect
-        splits = np.flatnonzero(~tree.is_leaf).tolist()
-        self._children = {node: tree.children(node).tolist() for node in reversed(splits)}
-        needs = {node: routed([conditions[c] for c in self._children[node]]) for node in splits}
-        self._routed = {node: test(condition) for node, condition in needs.items()}
-        self._whole = {child: test(whole(condition)) for child, condition in conditions.items()}
+        self._tree, self._test, self._dialect = tree, test, dialect
+        self._splits = np.flatnonzero(~tree.is_leaf).tolist()
         self._stride = math.ceil(tree.max_depth / _PARENTHESES)
-        self.unspread = [test(condition) for condition in merged(needs.values())]
+        self._needs = cache(lambda node: routed([conditions[c] for c in self._children(node)]))
+        self._routed = cache(lambda node: test(self._needs(node)))
+        self._whole = cache(lambda child: test(whole(conditions[child])))
+        self._weight = cache(self._write_weight)
+
+    def _children(self, node: int) -> list[int]:
+        children: list[int] = self._tree.children(node).tolist()
+        return children
+
+    @cached_property
+    def unspread(self) -> list[str]:
         """Tests that together show that no split could spread a row."""
-        weights = sum(len(self._routed[tree.parent[node]]) for node in splits[1:])
-        dialect.check_length(weights * self._stride // 2)
+        return [self._test(condition) for condition in merged(map(self._needs, self._splits))]
+
+    def rough_length(self, by_node: Floats) -> int:
+        """Somewhat less than the length of `of`, from a count of its weights and a sample."""
+        tree = self._tree
+        constant, numbers = unanimous(tree, by_node)
+        with_terms = np.unique(tree.parent[1:][(constant & (numbers != 0))[1:]])
+        indents, weights = np.divmod(tree.depth[with_terms[~constant[with_terms]]], self._stride)
+        sample = range(1, tree.node_count, math.ceil(tree.node_count / _SAMPLED))
+        typical = np.median([len(self._weight(child)) for child in sample])
+        # A term's own CASE is as long as a weight.
+        return int((weights + 1) @ (typical + 2 * indents))
 
     def of(self, by_node: Floats) -> Lines:
         """The mixture of the leaves' numbers."""
-        numbers = by_node.tolist()
+        constant, numbers = (array.tolist() for array in unanimous(self._tree, by_node))
         sums: dict[int, list[_Term]] = {}
-        for node, children in self._children.items():
-            constants = {child: numbers[child] for child in children if child not in sums}
-            if len(constants) == len(children) and len(set(constants.values())) == 1:
-                numbers[node] = constants[children[0]]
-                continue
-            terms = self._constant_terms(node, constants)
+        for node in reversed([node for node in self._splits if not constant[node]]):
+            children = self._children(node)
+            terms = self._constant_terms(node, {c: numbers[c] for c in children if constant[c]})
             for child in children:
-                terms += self._weighted(child, sums.pop(child)) if child in sums else []
+                terms += [] if constant[child] else self._weighted(child, sums.pop(child))
             sums[node] = terms
         return self._added(sums[0]).lines if sums else [self._dialect.literal(numbers[0])]
 
     def _constant_terms(self, node: int, constants: dict[int, float]) -> list[_Term]:
         """One CASE for all of a split's branches that end in a plain number."""
         literal, shares = self._dialect.literal, self._tree.branch_share
-        arms = [f"WHEN {self._whole[c]} THEN {literal(v)}" for c, v in constants.items() if v]
+        arms = [f"WHEN {self._whole(c)} THEN {literal(v)}" for c, v in constants.items() if v]
         if not arms:
             return []
-        if len(arms) < len(self._children[node]):
-            arms.append(f"WHEN {self._routed[node]} THEN 0")
+        if len(arms) < len(self._children(node)):
+            arms.append(f"WHEN {self._routed(node)} THEN 0")
         mixed = math.fsum(shares[child] * number for child, number in constants.items())
         return [_Term(["CASE", *indented([*arms, f"ELSE {literal(mixed)}"]), "END"])]
 
@@ -83,12 +98,12 @@ class Sums:
         if terms[1:] and self._tree.depth[child] % self._stride == 0:
             total = self._added(terms)
             terms = [_Term(["(", *indented(total.lines), ")"], total.height + 1)]
-        return [replace(term, branches=(*term.branches, child)) for term in terms]
+        return [_Term(term.lines, term.height, (*term.branches, child)) for term in terms]
 
-    def _weight(self, child: int) -> str:
+    def _write_weight(self, child: int) -> str:
         share = self._dialect.literal(float(self._tree.branch_share[child]))
-        other = self._routed[self._tree.parent[child]]
-        return f"CASE WHEN {self._whole[child]} THEN 1 WHEN {other} THEN 0 ELSE {share} END"
+        other = self._routed(int(self._tree.parent[child]))
+        return f"CASE WHEN {self._whole(child)} THEN 1 WHEN {other} THEN 0 ELSE {share} END"
 
     def _added(self, terms: list[_Term]) -> _Term:
         lines: Lines = []
