@@ -156,3 +156,21 @@ def test_what_cannot_be_charted_is_refused(table):
     ]:
         with pytest.raises(HornbeamError, match=message):
             attempt()
+
+
+def test_a_class_that_training_never_saw_is_a_row_of_errors():
+    model = hornbeam.DecisionTreeClassifier().fit([[0], [1]], ["a", "b"])
+    (ax,) = charts.confusion_matrix(model, [[0], [1], [1]], ["a", "b", "new"]).axes
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["a", "b", "new"]
+    assert {text.get_position() for text in ax.texts if text.get_text()[0] == "1"} == {
+        (0, 0),
+        (1, 1),
+        (1, 2),
+    }
+
+
+def test_large_amounts_are_written_in_full():
+    X, y = np.arange(100.0)[:, None], np.arange(100) * 1e5
+    model = hornbeam.DecisionTreeRegressor().fit(X, y)
+    (ax,) = charts.predicted_against_actual(model, X, y).axes
+    assert "4,000,000" in [label.get_text() for label in ax.get_xticklabels()]

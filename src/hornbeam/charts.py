@@ -18,7 +18,7 @@ from hornbeam.estimators import studies
 from hornbeam.estimators.conversion import as_ours
 from hornbeam.estimators.fitted import FittedTree
 from hornbeam.explain import curves
-from hornbeam.explain.evaluation import ClassScores, evaluate
+from hornbeam.explain.evaluation import ClassScores
 from hornbeam.explain.holdout import HeldOut, Trial
 from hornbeam.explain.importances import permutation_importances
 from hornbeam.view import figures, palette
@@ -51,7 +51,7 @@ def importances(
     model = as_ours(model)
     if X is None:
         return _chart(ax, path, lambda ax: draw_impurity(ax, model.model_, lang))
-    found = permutation_importances(HeldOut([Trial(model.model_, model._sample(X, y))]))
+    found = permutation_importances(_judged(model, X, y))
     return _chart(ax, path, lambda ax: draw_permutation(ax, model.model_, found, lang))
 
 
@@ -143,9 +143,8 @@ def confusion_matrix(
     lang: str = "en",
 ) -> Figure:
     """True class by decision on these rows, which should be held-out."""
-    model = as_ours(model)
-    found = _class_scores(model, X, y)
-    size = scores.confusion_size(model.model_)
+    found = _class_scores(_judged(model, X, y))
+    size = scores.confusion_size(found)
     return _chart(ax, path, lambda ax: scores.draw_confusion(ax, found, lang), size)
 
 
@@ -159,8 +158,8 @@ def roc(
     lang: str = "en",
 ) -> Figure:
     """Each class's ROC curve against the rest on these rows, which should be held-out."""
-    model = as_ours(model)
-    found, colours = _class_scores(model, X, y), palette.class_colours(model.model_)
+    held = _judged(model, X, y)
+    found, colours = _class_scores(held), palette.class_colours(held.trials[0].model)
     return _chart(ax, path, lambda ax: scores.draw_roc(ax, found, colours, lang))
 
 
@@ -174,15 +173,19 @@ def predicted_against_actual(
     lang: str = "en",
 ) -> Figure:
     """A regressor's predictions, in ten bands, against the truth on these rows."""
-    model = as_ours(model)
-    found = evaluate(model.model_, model._sample(X, y))
+    found = _judged(model, X, y).scores()
     if isinstance(found, ClassScores):
         raise HornbeamError("This chart is for regression. Use confusion_matrix or roc.")
     return _chart(ax, path, lambda ax: scores.draw_bands(ax, found, lang))
 
 
-def _class_scores(model: FittedTree, X: Any, y: Any) -> ClassScores:
-    found = evaluate(model.model_, model._sample(X, y))
+def _judged(model: FittedTree, X: Any, y: Any) -> HeldOut:
+    knowing = as_ours(model)._knowing(y)
+    return HeldOut([Trial(knowing.model_, knowing._sample(X, y))])
+
+
+def _class_scores(held: HeldOut) -> ClassScores:
+    found = held.scores()
     if not isinstance(found, ClassScores):
         raise HornbeamError("This chart is for classifiers. Use predicted_against_actual.")
     return found

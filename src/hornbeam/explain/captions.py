@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from hornbeam.arrays import Floats, Ints
-from hornbeam.explain.leaves import break_even, decisions
+from hornbeam.arrays import Floats
+from hornbeam.explain.leaves import break_even
 from hornbeam.explain.literals import count, figure, harmless, percent
 from hornbeam.explain.paths import Edges
 from hornbeam.explain.phrases import Phrasing
@@ -80,10 +80,6 @@ class Captions:
         return break_even(self.model)
 
     @cached_property
-    def _decisions(self) -> list[Ints]:
-        return [decisions(self.model, output) for output in range(self.tree.n_outputs)]
-
-    @cached_property
     def watched(self) -> tuple[int, float] | None:
         """Of two classes with costs: the one that is dearer to miss, and its break-even rate."""
         if self.tree.max_n_classes != 2 or not 0 < (rate := float(self._break_evens[0])) < 1:
@@ -112,10 +108,13 @@ class Captions:
     @cached_property
     def weighted(self) -> bool:
         """Whether class shares come from weights, and so are not counts of rows."""
-        return not np.allclose(self.tree.rows, self.tree.weighted_n_node_samples, atol=0)
+        # Where blanks are spread, rows are known only by their weights.
+        by_class = self.tree.spreads_missing and self.model.parameters.get("class_weight")
+        as_rows = np.allclose(self.tree.rows, self.tree.weighted_n_node_samples, atol=0)
+        return bool(by_class) or not as_rows
 
     def decision(self, node: int, output: int = 0) -> int:
-        return int(self._decisions[output][node])
+        return int(self.model.node_decisions[node, output])
 
     def shares(self, node: int, output: int = 0) -> Floats:
         """The true class shares, whatever smoothing has made of the probabilities."""

@@ -125,7 +125,7 @@ class Contests:
         as_trained = math.isclose(weight, tree.weighted_n_node_samples[node], rel_tol=1e-6)
         verdict = self._verdict(node, rows, shares)
         entrants = partial(self._entrants, node, rows, shares, verdict)
-        n_rows = float(weight if tree.spreads_missing else len(rows))
+        n_rows = float(shares.sum() if tree.spreads_missing else len(rows))
         return Contest(self.model, self.recipe, node, n_rows, as_trained, verdict, entrants)
 
     @cached_property

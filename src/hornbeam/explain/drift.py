@@ -10,7 +10,7 @@ from scipy import special
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.explain.evaluation import ratio, wilson_interval
-from hornbeam.explain.leaves import decisions, training_rates
+from hornbeam.explain.leaves import training_rates
 from hornbeam.explain.outputs import side_by_side
 from hornbeam.explain.rules import rule_texts
 from hornbeam.tree import routing
@@ -118,7 +118,7 @@ def _stability_terms(then: Floats, now: Floats) -> Floats:
 def _class_rates(model: Model, arrivals: _Arrivals, truth: Ints) -> tuple[Floats, Floats, Floats]:
     """Each leaf's rate of its decided class, then and now, and the chance of such a difference."""
     tree, leaves = model.tree, model.tree.leaves
-    decided = decisions(model)[leaves]
+    decided = model.node_decisions[leaves, 0]
     before, after = training_rates(model)[leaves], arrivals.mean(truth == decided[arrivals.places])
     then = tree.rows[leaves] * arrivals.efficiency
     now = arrivals.total(arrivals.fractions) * arrivals.efficiency

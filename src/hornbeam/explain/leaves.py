@@ -1,20 +1,11 @@
 """What each node decides, and how firmly. Rates are those of the first output."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from hornbeam.arrays import Array, Bools, Floats, Ints
 from hornbeam.explain.evaluation import ratio
 from hornbeam.tree.model import Model
 from hornbeam.tree.structure import Tree
-
-
-def decisions(model: Model, output: int = 0) -> Ints:
-    """Per node, the position of the class that it decides, with ties settled as by `predict`."""
-    targets = zip(model.schema.targets, model.tree.n_classes, strict=True)
-    numbered = tuple(replace(target, classes=np.arange(n)) for target, n in targets)
-    return replace(model, schema=replace(model.schema, targets=numbered)).node_answers[output]
 
 
 def unanimous(tree: Tree, by_node: Array) -> tuple[Bools, Array]:
@@ -34,7 +25,7 @@ def of_class(table: Floats, classes: Ints) -> Floats:
 def training_rates(model: Model) -> Floats:
     """Per node, the true training share of the class that it decides; NaN where no row came."""
     counts = model.tree.counts[:, 0]
-    return ratio(of_class(counts, decisions(model)), counts.sum(axis=1))
+    return ratio(of_class(counts, model.node_decisions[:, 0]), counts.sum(axis=1))
 
 
 def break_even(model: Model) -> Floats:
@@ -45,7 +36,7 @@ def break_even(model: Model) -> Floats:
     costs, rates = model.costs, np.full(model.tree.node_count, np.nan)
     if costs is None:
         return rates
-    decided = decisions(model)
+    decided = model.node_decisions[:, 0]
     for choice in np.unique(decided):
         others = model.tree.value[decided == choice, 0]
         others[:, choice] = 0

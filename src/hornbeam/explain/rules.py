@@ -7,7 +7,7 @@ import pandas as pd
 
 from hornbeam.arrays import Floats
 from hornbeam.explain.evaluation import ratio, wilson_interval
-from hornbeam.explain.leaves import break_even, decisions, of_class, training_rates
+from hornbeam.explain.leaves import break_even, of_class, training_rates
 from hornbeam.explain.outputs import side_by_side
 from hornbeam.explain.paths import Paths
 from hornbeam.explain.phrases import Phrasing
@@ -42,7 +42,7 @@ def rule_texts(model: Model, lang: str = "en") -> list[str]:
 
 
 def _class_figures(model: Model) -> dict[str, Floats]:
-    tree, decided, rate = model.tree, decisions(model), training_rates(model)
+    tree, decided, rate = model.tree, model.node_decisions[:, 0], training_rates(model)
     probability = of_class(tree.value[:, 0], decided)
     seen = np.where(np.isnan(rate), probability, rate)
     lower, upper = wilson_interval(seen, tree.rows)

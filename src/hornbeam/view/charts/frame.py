@@ -34,7 +34,7 @@ def in_full(axis: Axis) -> None:
     low, high = axis.get_view_interval()
     if high - low > 100 and 1e4 <= max(-low, high) < 1e15:
         axis.set_major_formatter(lambda value, _: figure(value + 0.0))
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
 
 
 def as_percent(axis: Axis) -> None:

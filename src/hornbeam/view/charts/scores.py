@@ -7,7 +7,6 @@ from hornbeam.errors import HornbeamError
 from hornbeam.explain.evaluation import ClassScores, NumberScores, largest, ratio
 from hornbeam.explain.literals import count, percent
 from hornbeam.language import Phrase
-from hornbeam.tree.model import Model
 from hornbeam.view import figures, palette
 from hornbeam.view.charts.frame import (
     SIZE,
@@ -32,10 +31,10 @@ MEAN = Phrase("mean, and middle 80% of rows", "均值及中间 80% 的样本")
 PERFECT = Phrase("exact", "完全准确")
 
 
-def confusion_size(model: Model) -> tuple[float, float]:
+def confusion_size(scores: ClassScores) -> tuple[float, float]:
     """In inches. Many classes need twice the room."""
     width, height = figures.SIZE
-    return (2 * width, 2 * height) if model.tree.n_classes[0] > 10 else figures.SIZE
+    return (2 * width, 2 * height) if len(scores.classes) > 10 else figures.SIZE
 
 
 def draw_confusion(ax: Axes, scores: ClassScores, lang: str) -> None:

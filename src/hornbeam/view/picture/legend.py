@@ -82,8 +82,8 @@ def _notes(cards: Cards, shown: Branches) -> list[str]:
     if not cards.model.is_classifier:
         return [phrase(lang) for phrase in [*phrases, *[GAUGE] * (len(shown) > 1)]]
     leaves = [node for node in shown if tree.is_leaf[node] and tree.rows[node]]
-    plain = {node: cards.model.decide(captions.shares(node)) for node in leaves}
-    if not tree.spreads_missing and any(captions.decision(at) != plain[at] for at in leaves):
+    overruled = (captions.decision(at) != cards.model.decide(captions.shares(at)) for at in leaves)
+    if not tree.spreads_missing and any(overruled):
         phrases.append(SMOOTHED)
     if captions.weighted:
         phrases.append(WEIGHTED)

@@ -98,7 +98,9 @@ Plan = tuple[Subject, Phrase | None, Callable[[Axes], None]]
 
 def exhibits(evidence: Evidence, lang: str) -> Iterator[Exhibit]:
     for subject, source, draw in [*_quality(evidence, lang), *_make_up(evidence, lang)]:
-        size = scores.confusion_size(evidence.model) if subject is CONFUSION else SIZE
+        found, size = evidence.scores, SIZE
+        if subject is CONFUSION and isinstance(found, ClassScores):
+            size = scores.confusion_size(found)
         chart, wide = Chart(size), size != SIZE
         draw(chart.add_subplot())
         text = rendered(chart, "svg").decode()
