@@ -43,6 +43,7 @@ def cells(frame):
         ("?,?,a\n1,2,a\n3,4,b\n", {"x0": [None, 1, 3], "x1": [None, 2, 4], "x2": ["a", "a", "b"]}),
         ("2025-01,2025-02\n5,7\n6,9\n", {"2025-01": [5, 6], "2025-02": [7, 9]}),
         ("Load\n8:00,8:30\n5,7\n6,9\n", {"8:00": [5, 6], "8:30": [7, 9]}),
+        ('a,b\n"Lee, Jo",1\n"O\'Neil, Al",2\n', {"a": ["Lee, Jo", "O'Neil, Al"], "b": [1, 2]}),
         ("a,A\n1,2\n", {"a": [1], "A": [2]}),
         ("a,b,c\nx,,\ny,1,2\nz,,\n", {"a": [*"xyz"], "b": [None, 1, None], "c": [None, 2, None]}),
         ('{"a":1}\n{"b":true,"a":null}\n', {"a": [1, None], "b": [None, True]}),
@@ -139,6 +140,7 @@ def test_a_cell_pushed_past_the_header_is_refused(saved):
     [
         ("", "empty"),
         (" \n\n", "empty"),
+        ("a;b|c\n1;2|3\n", "split in several ways. Pass --separator"),
         ("a,b,a\n1,2,3\n", 'duplicate name: 2 columns are called "a"'),
         ("a,b, a \n1,2,3\n", "duplicate name"),
         (bytes(range(256)) * 4, "does not look like a table"),

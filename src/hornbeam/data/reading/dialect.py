@@ -1,25 +1,24 @@
-"""Chooses the separator and the quoting that make a file's first lines most like a table."""
+"""A delimited file's separator and quoting: CleverCSV finds them, and `csv` splits by them."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import product
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hornbeam.data.limits import MAX_LINE_LENGTH
 from hornbeam.data.names import folded
 from hornbeam.data.reading.job import Job
-from hornbeam.data.reading.layout import is_empty
-from hornbeam.data.written_numbers import parse_number
+from hornbeam.errors import HornbeamError
 
 SPACE, GAP = " ", "  "
-SEPARATORS = ("\t", ";", "|", ",", "，", SPACE, GAP)
-"""In the order that settles a tie. GAP is two spaces or more, so that a cell can hold one."""
-JUDGED_CELLS = 400
+"""GAP is two spaces or more, so that a cell of aligned text can hold one."""
+SEPARATORS, NO_SEPARATOR = "\t;|,， ", "\x1f"
+LONGEST_SAMPLE = 200_000
 
-_LEFT_OVER = re.compile(r"""[\t;|,]|^'.*'$|^".*"$|\\"|^[-\d.]+( +[-\d.]+)+$""")
+_PADDING = re.compile(r" ?([\t;|,\n]) ?")
 
 
 @dataclass(frozen=True)
@@ -57,53 +56,32 @@ class Dialect:
 
 
 def find_dialect(lines: list[str], job: Job) -> Dialect:
-    text = "".join(lines)
-    told = job.options.separator or _excel_separator(lines)
-    separators = [told] if told else [mark for mark in SEPARATORS if mark in text]
-    quotes: list[str | None] = ['"', *("'" if "'" in text else "")]
-    escapes = [None, *("\\" if re.search(r"""\\["']""", text) else "")]
-    candidates = [Dialect(*choice) for choice in product(separators, quotes, escapes)]
-    if "\t" in separators:
-        # Tab-separated files seldom quote, so a quote in one may be just a character.
-        candidates.append(Dialect("\t", None))
-    if not told:
-        candidates.append(Dialect("\x1f"))  # One column.
-    expected = set(map(folded, job.expected))
-    return max(candidates, key=lambda dialect: _score(dialect, lines, expected))
+    """`lines` is the start of the file."""
+    from clevercsv import Detector
+
+    told, filled = job.options.separator, [line for line in lines if not line.isspace()]
+    if not told and filled and folded(filled[0]) in map(folded, job.expected):
+        return Dialect(NO_SEPARATOR)
+    sample = _PADDING.sub(r"\1", re.sub("[ \0]+", " ", "".join(filled)).strip(" "))
+    found = Detector().detect(sample[:LONGEST_SAMPLE], delimiters=told or SEPARATORS)
+    if found is None:
+        if not told:
+            raise HornbeamError("The file could be split in several ways. Pass --separator.")
+        return Dialect(told)
+    quote, escape = found.quotechar, "\\" if found.escapechar == "\\" else None
+    dialect = Dialect(told or found.delimiter or NO_SEPARATOR, "'" if quote == "'" else '"', escape)
+    if dialect.separator == SPACE and not told:
+        other = replace(dialect, separator=GAP)
+    elif dialect.separator == "\t" and not quote:
+        other = replace(dialect, quote=None)  # Such files seldom quote, so a quote may be text.
+    else:
+        return dialect
+    return max(dialect, other, key=lambda one: _even_rows(one, filled))
 
 
-def _excel_separator(lines: list[str]) -> str | None:
-    declared = re.fullmatch(r"""sep=([^\w"'\n])\n""", lines[0]) if lines else None
-    return declared[1] if declared else None
-
-
-def _score(dialect: Dialect, lines: list[str], expected: set[str]) -> float:
-    """The share of rows with the usual width, weighted by how finished their cells look."""
-    rows, failures = _readable_rows(dialect, lines)
-    if not rows:
-        return 0.0
-    width, n_usual = Counter(map(len, rows)).most_common(1)[0]
-    usual = [row for row in rows if len(row) == width]
-    cells = [cell.strip() for row in usual[-1 - JUDGED_CELLS // width :] for cell in row]
-    rough = sum(bool(_LEFT_OVER.search(cell)) and not parse_number(cell) for cell in cells)
-    score = n_usual / (len(rows) + failures) * (1 - 0.7 * rough / len(cells))
-    if width == 1:
-        score *= 0.35 if dialect.separator == "\x1f" else 0.1
-    elif dialect.separator in (SPACE, GAP):
-        score *= 0.8
-    return score * (3 if expected.intersection(map(folded, usual[0])) else 1)
-
-
-def _readable_rows(dialect: Dialect, lines: list[str]) -> tuple[list[list[str]], int]:
-    rows: list[list[str]] = []
-    reader, failures = dialect.rows(lines), 0
-    while True:
-        try:
-            row = next(reader, None)
-        except csv.Error:
-            failures += 1
-            continue
-        if row is None:
-            return rows, failures
-        if not is_empty(row):
-            rows.append(row)
+def _even_rows(dialect: Dialect, lines: list[str]) -> int:
+    """How many of the lines have the commonest number of cells, if that is more than one."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        widths.update(len(row) for row in dialect.rows(lines) if len(row) > 1)
+    return max(widths.values(), default=0)

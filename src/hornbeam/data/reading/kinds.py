@@ -119,7 +119,7 @@ def _read_words(grid: Grid, name: str, column: Words, job: Job, remedy: str | No
 def _note_serial_dates(name: str, values: Array, job: Job) -> None:
     """By its name, or else by many whole numbers that all fall in recent years."""
     first = values[:PROBED_TEXTS]
-    first = np.unique(first[~np.isnan(first)])
+    first = np.unique(first[np.isfinite(first)])
     named = DATE_NAME.search(name)
     low, high = POSSIBLE_SERIALS if named else RECENT_SERIALS
     suspect = len(first) > 0 if named else len(first) > FEW_VALUES and not (first % 1).any()
