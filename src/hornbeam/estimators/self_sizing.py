@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 from sklearn.utils import check_random_state
 
 from hornbeam.estimators.cart import Cart, DecisionTreeClassifier, DecisionTreeRegressor
+from hornbeam.estimators.cross_validation import Given, folds_for, own_loss, scorer_for
 from hornbeam.estimators.parameters import NONE, Allowed, Parameters, Rules, count_from, one_of
 from hornbeam.estimators.progress import Progress, progress_for
-from hornbeam.estimators.validating import Given, folds_for, own_loss, scorer_for
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
 from hornbeam.pruning.options import Options, level_penalty
 from hornbeam.pruning.search import Search
