@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hornbeam
 from hornbeam import DecisionTreeClassifier, DecisionTreeRegressor
 from hornbeam.export.python import to_python
 from tests.export.random_models import KINDS, random_model
@@ -96,3 +97,23 @@ def test_zones_are_converted():
     predict = split_on(pd.to_datetime(["2024-02-28", "2024-03-01"], utc=True))
     cells = ["2024-02-29T05:30+05:30", "2024-02-28 19:00:01-0500", "2024-02-29T00:00:00.5Z"]
     assert list(map(predict, cells)) == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        pd.Timedelta,
+        lambda text: pd.Timedelta(text).to_pytimedelta(),
+        lambda text: pd.Timedelta(text).as_unit("ns").to_timedelta64(),
+        datetime.time.fromisoformat,
+    ],
+)
+def test_durations_and_times_of_day_are_seconds(typed):
+    texts = ["00:00:01.1", "00:00:01.3", "08:30:00", "23:00:00"]
+    X = pd.DataFrame({"wait": pd.to_timedelta(texts)})
+    module = {}
+    exec(
+        hornbeam.C45Classifier(min_cases=1).fit(pd.concat([X] * 9), list("abcd") * 9).to_python(),
+        module,
+    )
+    assert [module["predict"]({"wait": typed(text)}) for text in texts] == list("abcd")

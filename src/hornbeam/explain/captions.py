@@ -8,7 +8,7 @@ import numpy as np
 
 from hornbeam.arrays import Floats
 from hornbeam.explain.leaves import break_even
-from hornbeam.explain.literals import count, figure, harmless, percent
+from hornbeam.explain.literals import count, figure, harmless, listing, percent
 from hornbeam.explain.paths import Edges
 from hornbeam.explain.phrases import Phrasing
 from hornbeam.language import Phrase
@@ -25,6 +25,7 @@ RIGHT = Phrase("{part} of {whole} ({share})", "{part}/{whole}（{share}）")
 RATE = Phrase("{share} {label} ({part} of {whole})", "{label} 占 {share}（{part}/{whole}）")
 SHARE = Phrase("{share} {label}", "{label} 占 {share}")
 CLASS = Phrase("class {label}", "类别 {label}")
+PREDICTS = Phrase("predicts {numbers}", "预测值 {numbers}")
 BREAK_EVEN = Phrase("break-even {share}", "盈亏平衡点 {share}")
 FORCED = Phrase("chosen by hand", "人工指定")
 FOLDED = Phrase("{n} leaves folded", "已折叠 {n} 个叶节点")
@@ -152,6 +153,13 @@ class Captions:
             return self.label(self.decision(node, output), output)
         return self.number(self.tree.value[node, output, 0])
 
+    def estimate(self, node: int) -> list[str]:
+        """What a regression tree would predict if it ended at this split."""
+        if self.model.is_classifier:
+            return []
+        numbers = (self.answer(node, output) for output in range(self.tree.n_outputs))
+        return [PREDICTS(self.lang, numbers=listing(numbers, MOST_OUTPUTS))]
+
     def facts(self, node: int) -> list[str]:
         """The lines under the heading."""
         tree, lang = self.tree, self.lang
@@ -160,7 +168,7 @@ class Captions:
         of_all = OF_ALL(lang, share=percent(tree.rows[node] / tree.rows[0]))
         rows = [rows_in_words(tree.rows[node], lang)] if self.detail.counts else []
         if not tree.is_leaf[node]:
-            lines = rows or [of_all]
+            lines = [*(rows or [of_all]), *self.estimate(node)]
         elif tree.n_outputs > MOST_OUTPUTS:
             lines = [MORE_OUTPUTS(lang, n=tree.n_outputs - MOST_OUTPUTS), *rows, of_all]
         elif self.model.is_classifier and tree.n_outputs == 1:

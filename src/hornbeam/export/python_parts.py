@@ -45,9 +45,16 @@ UNMARKED = '''def _unmarked(value, marks):
     return None if value in marks else value'''
 
 READERS = {
-    "_number": """def _number(value):
-    number = float(value.strip() or "nan") if isinstance(value, str) else value
-    return None if _blank(number) else float(number)""",
+    "_number": '''def _number(value):
+    """A duration or a time of day counts in seconds."""
+    kind = type(value).__name__.lower()
+    if kind == "time":
+        value = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
+    elif kind.startswith("timedelta"):
+        value = value / (type(value)(seconds=1) if kind == "timedelta" else type(value)(1, "s"))
+    elif isinstance(value, str):
+        value = float(value.strip() or "nan")
+    return None if _blank(value) else float(value)''',
     "_text": """def _text(value, spellings=()):
     if _blank(value):
         return None

@@ -97,7 +97,7 @@ def _summary(captions: Captions, node: int, folded: bool) -> str:
     if captions.model.is_classifier and tree.rows[node]:
         details += _rates(captions, node)
     elif not tree.is_leaf[node]:
-        details += answers
+        details += captions.estimate(node)
     if not tree.is_leaf[node]:
         details += captions.marks(node, 0 if folded else len(tree.children(node)))
     decision = f" → {comma.join(answers)}" if tree.is_leaf[node] else ""

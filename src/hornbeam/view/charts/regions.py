@@ -27,7 +27,7 @@ MOST_CELLS, MOST_POINTS, MOST_LABELS, N_SHADES = 200, 1500, 14, 7
 """Cells and labels are per axis."""
 
 OTHERS_HELD = Phrase(
-    " (other columns at their median or commonest value)", "（其余列取中位数或最常见值）"
+    "(other columns at their median or commonest value)", "（其余列取中位数或最常见值）"
 )
 
 
@@ -91,7 +91,7 @@ def draw_regions(ax: Axes, model: Model, plane: Plane, rows: Sample | None, lang
     dots = thinned(rows, MOST_POINTS) if rows else None
     cells, marks = plane.answers, dots.targets[0] if dots else np.zeros(0, int)
     if (classes := model.schema.targets[0].classes) is not None:
-        colours, names = palette.class_colours(model), [short(name, 90) for name in classes]
+        colours, names = palette.class_colours(model), [short(name, 90, 2) for name in classes]
         fills = [palette.tint(colour, 0.3) for colour in colours]
     else:
         steps = np.histogram_bin_edges(cells, N_SHADES)
@@ -119,7 +119,8 @@ def draw_regions(ax: Axes, model: Model, plane: Plane, rows: Sample | None, lang
     _ticks(ax.xaxis, first, plane.edges[0])
     _ticks(ax.yaxis, second, plane.edges[1])
     held = not np.isin(used_features(model.tree), plane.pair).all()
-    finish(ax, short(first.name) + OTHERS_HELD(lang) * held, short(second.name), grid=None)
+    across_name = short(first.name, 240) + f"\n{OTHERS_HELD(lang)}" * held
+    finish(ax, across_name, short(second.name, lines=2), grid=None)
 
 
 def _scattered(columns: Columns, feature: int) -> Floats:

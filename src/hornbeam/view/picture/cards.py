@@ -140,7 +140,7 @@ class Cards:
 
     def _tooltip(self, node: int) -> str:
         if not self.model.is_classifier:
-            return " · ".join(self.captions.answer(node, at) for at in self.captions.outputs)
+            return self.captions.estimate(node)[0]
         shares, counts = self.captions.shares(node), self.tree.counts[node, 0]
         present = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
         lines = (
