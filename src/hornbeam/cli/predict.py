@@ -30,7 +30,7 @@ def run(args: Namespace) -> None:
     with telling_of_compilation(args.lang), while_reading(args.data, lambda: _load_kernels(model)):
         table = model_table(args, args.data, model.schema, cells=args.carry_all or args.carry)
     with working(PREDICTING, args.lang):
-        columns = encode_columns(table.X, model.schema)
+        columns = encode_columns(table.X, model.schema, lazily=True)
         answers = predictions(model, columns)
         if args.explain:
             unseen = unseen_categories(table.X, model.schema)

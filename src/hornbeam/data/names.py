@@ -58,9 +58,9 @@ def match_name(wanted: str, names: Sequence[str], flag: str, noun: str = "column
     return found
 
 
-def advice(wanted: str, names: Sequence[str]) -> str:
-    """The names near to one that was not found, or else the names that there are."""
-    keys = [folded(name) for name in names]
+def advice(wanted: str, names: Sequence[str], spare: Sequence[str] | None = None) -> str:
+    """The names near to one that was not found, from `spare` if given; or else all the names."""
+    keys = [folded(name) for name in (names if spare is None else spare)]
     close = difflib.get_close_matches(folded(wanted), keys, n=3)
     near = [name for key in dict.fromkeys(close) for name in names if folded(name) == key]
     if near:

@@ -41,6 +41,13 @@ def test_a_lone_column_is_not_split_at_its_spaces_or_commas(read):
 def test_a_missing_column_is_named(read):
     with pytest.raises(HornbeamError, match=r'needs the column "age".*Did you mean "ages"'):
         read("code,ages\n007,30\n", CODE, AGE)
+    with pytest.raises(HornbeamError, match='The names are "code", "z"'):
+        read("code,z\n007,30\n", CODE, AGE)
+
+
+def test_a_day_number_in_a_column_of_dates_is_explained(read):
+    with pytest.raises(HornbeamError, match=r"day number\. Format the column as dates"):
+        read("day,z\n45296,1\n", DAY)
 
 
 @pytest.mark.parametrize("repeats", [1, 600], ids=["short", "long"])

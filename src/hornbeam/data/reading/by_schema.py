@@ -101,7 +101,7 @@ def _feature_columns(grid: Grid, schema: Schema, job: Job) -> list[str]:
     elif not grid.named:
         fix = "Add a header, or pass --no-header if the columns are the model's, in its order."
     else:
-        fix = advice(absent[0], [name for name in names if name not in found] or names)
+        fix = advice(absent[0], names, [name for name in names if name not in found])
     raise HornbeamError(
         f"The model needs the column {shown(absent[0])}, which the file lacks. {fix}"
     )

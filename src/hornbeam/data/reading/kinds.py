@@ -180,7 +180,14 @@ def read_as(quantity: Quantity, grid: Grid, name: str, job: Job) -> Any:
     present = Present.of(grid.words(name), job)
     reading = quantity.read(present.texts, grid, job)
     for at in np.flatnonzero(pd.isna(reading.values))[:1]:
-        raise _stray(grid, name, present.texts[at], f"must hold {quantity.plural.en}")
+        word = present.texts[at]
+        if quantity is DATES and re.fullmatch(r"[0-9]{5}([.,][0-9]+)?", word):
+            raise HornbeamError(
+                f"Column {shown(name)} must hold dates, but row "
+                f"{grid.first_row(present.words, word)} has {shown(word)}, perhaps a spreadsheet's "
+                "day number. Format the column as dates, and save the file again."
+            )
+        raise _stray(grid, name, word, f"must hold {quantity.plural.en}")
     reading.confirm(grid, name, present.texts, job)
     return _finished(present.spread(reading.values), job)
 
