@@ -4,7 +4,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from hornbeam.cli.terminal import WIDTH, aligned, section, short, tabular_percent
-from hornbeam.explain.evaluation import ClassScores, NumberScores, Scores
+from hornbeam.explain.evaluation import ClassScores, NumberScores, Scores, largest
 from hornbeam.explain.holdout import FEWEST_ROWS
 from hornbeam.explain.literals import figure, percent
 from hornbeam.language import Phrase
@@ -85,7 +85,7 @@ def _verdict(scores: ClassScores, lang: str) -> list[tuple[str, str]]:
 
 def _per_class(scores: ClassScores, lang: str) -> list[str]:
     """Precision and recall, beside the confusion matrix or, if that is too wide, its gist."""
-    shown = np.sort(np.argsort(-scores.support, kind="stable")[:MOST_CLASSES])
+    shown = largest(scores.support, MOST_CLASSES)
     labels = [short(label) for label in scores.classes]
     headings, precision, recall = HEADINGS(lang).split("|"), scores.precision, scores.recall
     rows = {

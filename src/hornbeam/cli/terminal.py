@@ -76,7 +76,7 @@ def wrapped(text: str) -> list[str]:
 
 def tabular_percent(share: float) -> str:
     """Always with its tenth, so that the points line up in a column; a dash if undefined."""
-    return "-" if math.isnan(share) else re.sub(r"^(\d+)%", r"\1.0%", percent(share))
+    return "-" if math.isnan(share) else percent(share, aligned=True)
 
 
 def bar(share: float, width: int = 24) -> str:
