@@ -95,7 +95,7 @@ def _per_class(scores: ClassScores, lang: str) -> list[str]:
             tabular_percent(precision[at]),
             tabular_percent(recall[at]),
         ]
-        for at in shown.tolist()
+        for at in shown
     }
     if len(shown) == len(labels):
         matrix = [[*rows[at], "", *(f"{n:,}" for n in scores.confusion[at])] for at in rows]
