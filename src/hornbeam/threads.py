@@ -7,8 +7,6 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
-import numpy as np
-
 from hornbeam.arrays import Ints
 
 Item = TypeVar("Item")
@@ -48,14 +46,14 @@ class Team:
 
     def shares(self, nanoseconds: Ints) -> list[slice]:
         """Items that take about so long each, as runs that are worth a thread, yet not long."""
-        ends = np.cumsum(nanoseconds)
-        if not len(ends):
-            return []
-        even = min(int(ends[-1]) // _LEAST_SHARE, 3 * self.size) if self.size > 1 else 1
-        count = max(even, int(ends[-1]) // _MOST_SHARE, 1)
-        middles = ends - nanoseconds / 2
-        cuts = np.searchsorted(middles, np.arange(1, count) * (ends[-1] / count)).tolist()
-        return [slice(*pair) for pair in pairwise(sorted({0, *cuts, len(ends)}))]
+        ends = nanoseconds.cumsum()
+        total = int(ends[-1]) if len(ends) else 0
+        even = min(total // _LEAST_SHARE, 3 * self.size) if self.size > 1 else 1
+        count = max(even, total // _MOST_SHARE)
+        if count < 2 or len(ends) < 2:
+            return [slice(0, len(ends))] if len(ends) else []
+        cuts = (ends - nanoseconds / 2).searchsorted([total * k / count for k in range(1, count)])
+        return [slice(*pair) for pair in pairwise(sorted({0, *cuts.tolist(), len(ends)}))]
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`work` on every item, with results in order. After an error no new item is begun."""

@@ -78,6 +78,9 @@ class Partitions:
         for job, splits in zip(jobs, results, strict=True):
             survey.splits[job.lists["owner"], job.lists["column"]] = splits
 
+    def refine(self, search: LargeSearch) -> bool:
+        return False
+
     def are_large(self, n_rows: Ints, depths: Ints, opened_share: float = 0.0) -> Bools:
         """Too large for one worker, or so near the depth limit that its counts are fewer bytes."""
         plan, levels = self.plan, np.minimum(self.plan.settings.max_depth - depths, 40)
@@ -99,7 +102,7 @@ def _share_done(crown: Crown) -> float:
 
 def grow_on(source: Partitions, progress: Callable[[float], None]) -> Tree:
     plan, workers = source.plan, source.workers
-    crown = Crown(plan, source, Team(1), source.are_large)
+    crown = Crown(plan, source, Team(1))
     grow_crown(crown, crown.start(None), lambda _: progress(_share_done(crown)))
     small, records, done = np.array(crown.small, np.int64), crown.top.nodes, _share_done(crown)
     sizes = records["n_rows"][small]
@@ -112,4 +115,4 @@ def grow_on(source: Partitions, progress: Callable[[float], None]) -> Tree:
             own = piece.nodes.copy(), piece.summaries.copy()
             crown.piece.under(node).fill(*own, piece.levels)
         progress(done + (1 - done) * number / len(jobs))
-    return assemble(plan, crown.finish())
+    return assemble(plan, crown.finish(), Team(1))

@@ -1,13 +1,15 @@
 """Joins the pieces that threads and phases grew into one tree."""
 
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 
-from hornbeam.arrays import Array, Floats, Ints
+from hornbeam.arrays import Array, Floats
 from hornbeam.growth.plan import Plan
-from hornbeam.kernels.preorder import Finished, add_up_sizes, write_piece
+from hornbeam.kernels.preorder import Finished, write_piece
 from hornbeam.kernels.routing import LevelTable
+from hornbeam.threads import Team
 from hornbeam.tree.structure import AT_A_LEAF, NO_NODE, Tree, offsets, ranges
 
 
@@ -31,19 +33,14 @@ class Piece:
 
 
 def _room_for(plan: Plan, count: int) -> Finished:
-    def as_leaves(name: str, dtype: type, *shape: int) -> Array:
-        array: Array = np.empty((count, *shape), dtype)
-        array.fill(AT_A_LEAF[name])
-        return array
-
     return Finished(
         np.empty(count, np.intp),
-        as_leaves("feature", np.intp),
-        as_leaves("threshold", np.float64),
-        as_leaves("gap", np.float64, 2),
-        as_leaves("missing_branch", np.int32),
-        as_leaves("saw_missing", np.bool_),
-        as_leaves("forced", np.bool_),
+        np.empty(count, np.intp),
+        np.empty(count),
+        np.empty((count, 2)),
+        np.empty(count, np.int32),
+        np.empty(count, np.bool_),
+        np.empty(count, np.bool_),
         np.empty(count, np.intp),
         np.empty(count),
         np.empty(count),
@@ -53,21 +50,29 @@ def _room_for(plan: Plan, count: int) -> Finished:
     )
 
 
-def _write(plan: Plan, pieces: list[Piece]) -> Finished:
-    sizes: dict[Piece, Ints] = {}
+def _write(plan: Plan, pieces: list[Piece], team: Team) -> Finished:
+    """`pieces` has each before those that continue it."""
+    sizes: dict[Piece, int] = {}
     for piece in reversed(pieces):
-        own = sizes[piece] = np.ones(len(piece.nodes), np.intp)
-        for index, below in piece.continued.items():
-            own[index] = sizes[below][0]
-        add_up_sizes(piece.nodes, own)
-    out, root_ids, first_level = _room_for(plan, sizes[pieces[0]][0]), {pieces[0]: 0}, 0
+        sizes[piece] = len(piece.nodes) + sum(
+            sizes[below] - 1 for below in piece.continued.values()
+        )
+    out = _room_for(plan, sizes[pieces[0]])
+    starts = accumulate((len(piece.levels.code) for piece in pieces), initial=0)
+    first_levels = dict(zip(pieces, starts, strict=False))
     out.parent[0] = NO_NODE
-    for piece in pieces:
-        ids = np.empty(len(piece.nodes), np.intp)
-        ids[0] = root_ids[piece]
-        write_piece(piece.nodes, piece.summaries, sizes[piece], ids, first_level, out)
-        root_ids.update((below, ids[index]) for index, below in piece.continued.items())
-        first_level += len(piece.levels.code)
+
+    def write(place: tuple[Piece, int]) -> list[tuple[Piece, int]]:
+        piece, root_id = place
+        own, ids = np.ones(len(piece.nodes), np.intp), np.empty(len(piece.nodes), np.intp)
+        own[list(piece.continued)] = [sizes[below] for below in piece.continued.values()]
+        ids[0] = root_id
+        write_piece(piece.nodes, piece.summaries, own, ids, first_levels[piece], out)
+        return [(below, ids[index]) for index, below in piece.continued.items()]
+
+    places = [(pieces[0], 0)]
+    while places:
+        places = list(chain.from_iterable(team.map(write, places)))
     return out
 
 
@@ -101,11 +106,11 @@ def _values(plan: Plan, out: Finished, summaries: Floats) -> Floats:
     return values
 
 
-def assemble(plan: Plan, top: Piece) -> Tree:
+def assemble(plan: Plan, top: Piece, team: Team) -> Tree:
     pieces = [top]
     for piece in pieces:
         pieces += piece.continued.values()
-    out = _write(plan, pieces)
+    out = _write(plan, pieces, team)
     summaries = out.summaries.reshape(len(out.parent), plan.n_outputs, -1)
     value, counts = (
         _values(plan, out, summaries),

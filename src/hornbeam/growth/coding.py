@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
-from hornbeam.kernels.buckets import N_BUCKETS, N_SLOTS, Coding, choose_buckets, encode
+from hornbeam.kernels.buckets import N_BUCKETS, Coding, choose_buckets, encode
 from hornbeam.kernels.cells import gather
 from hornbeam.threads import Team, slices
 from hornbeam.tree.columns import Columns
@@ -27,14 +27,20 @@ class Buckets:
 
     @classmethod
     def fitted(
-        cls, columns: Columns, n_levels: list[int], team: Team, one_in: int = 48
+        cls,
+        columns: Columns,
+        n_levels: list[int],
+        team: Team,
+        most: int = N_BUCKETS,
+        one_in: int = 48,
     ) -> "Buckets":
-        """Buckets of about equal size, from a sample of the rows."""
-        n_features, size = len(n_levels), min(max(columns.n_rows // one_in, 1024), 8192)
+        """At `most` so many buckets per feature, of about equal size, from a sample of the rows."""
+        n_features, size = len(n_levels), max(min(columns.n_rows // one_in, 8192), 4 * most)
         spaced = np.arange(min(size, columns.n_rows)) * 0.6180339887498949 % 1
         rows = np.sort(spaced * columns.n_rows).astype(np.uint32)
-        tops, sizes = np.full((n_features, N_BUCKETS), np.inf), np.empty(n_features, np.int64)
-        coding = Coding(tops, np.empty((n_features, 2)), np.empty((n_features, N_SLOTS), np.uint8))
+        tops, sizes = np.full((n_features, most), np.inf), np.empty(n_features, np.int64)
+        guesses = np.empty((n_features, max(8 * most, 4096)), np.min_scalar_type(most - 1))
+        coding = Coding(tops, np.empty((n_features, 2)), guesses)
         cells, levels = columns.cells, np.array(n_levels, np.int64)
 
         def choose(part: slice) -> float:
@@ -45,13 +51,18 @@ class Buckets:
             usual = np.count_nonzero(samples == samples[:, [len(rows) // 2]], axis=1) / len(rows)
             return float(usual[(usual > 2 / 3) & (levels[part] == 0)].sum())
 
-        omitted = sum(team.map(choose, slices(n_features, 32)))
+        omitted = sum(team.map(choose, slices(n_features, max((1 << 16) // size, 1))))
         starts, only = offsets(sizes), np.full(sizes.sum(), np.nan)
         with np.errstate(over="ignore"):
             feature, below = np.nonzero(np.nextafter(tops[:, :-1], np.inf) == tops[:, 1:])
         real = np.isfinite(tops[feature, below + 1])
         only[(starts[feature] + below + 1)[real]] = tops[feature, below + 1][real]
         return cls(coding, starts, only, 1 - omitted / n_features)
+
+    @property
+    def most(self) -> int:
+        """The most buckets that a feature can have."""
+        return int(self.coding.tops.shape[1])
 
     def describe(self, features: Array) -> Array:
         """A copy of a plan's feature records that says where their buckets are."""
@@ -61,12 +72,12 @@ class Buckets:
         return features
 
     def encode(self, columns: Columns, team: Team) -> Array:
-        """(features, rows): each cell's bucket, as a byte."""
-        n_features, cells = len(self.coding.tops), columns.cells
-        codes = np.empty((n_features, columns.n_rows), np.uint8)
+        """(features, rows): each cell's bucket."""
+        (n_features, block), cells = self.coding.tops.shape, columns.cells
+        codes = np.empty((n_features, columns.n_rows), self.coding.guesses.dtype)
 
         def code(part: slice) -> None:
-            room = np.empty(256), np.empty(256, np.uint32)
+            room = np.empty(block), np.empty(block, np.uint32)
             encode(cells, self.coding, part.start, part.stop, room, codes)
 
         team.map(code, slices(columns.n_rows, max(_CELLS_PER_TASK // n_features, 1024)))

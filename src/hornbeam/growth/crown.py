@@ -1,7 +1,6 @@
 """The top of a large tree, grown from bucket counts until its nodes are small enough to sort."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -33,16 +32,23 @@ class Source(Protocol):
     def count(self, top: Top, nodes: Ints, out: Floats) -> None: ...
     def settle(self, search: LargeSearch) -> None: ...
 
+    def refine(self, search: LargeSearch) -> bool:
+        """Take finer buckets, if this search opens enough cells to repay it. True if it did."""
+
+    def are_large(self, n_rows: Ints, depth: Ints, opened_share: float) -> Bools:
+        """Which nodes to count rather than sort, given the share of cells last opened."""
+
 
 class Ready(NamedTuple):
     """Nodes that have a split to carry out, and their places among some counts, if those help."""
 
     nodes: Ints
     places: Ints
-    counts: Floats
+    counts: Floats = _NOT_COUNTED
+    buckets: Buckets | None = None
 
     def part(self, chosen: slice) -> "Ready":
-        return Ready(self.nodes[chosen], self.places[chosen], self.counts)
+        return Ready(self.nodes[chosen], self.places[chosen], self.counts, self.buckets)
 
 
 def counts_can_decide(plan: Plan) -> bool:
@@ -53,7 +59,7 @@ def counts_can_decide(plan: Plan) -> bool:
     return plain and not special and plan.criterion != ABSOLUTE_ERROR
 
 
-def _plan_counts(parents: Ready, n_rows: Ints, large: Bools) -> tuple[Ints, Ints, int]:
+def _plan_counts(parents: Ready, kept: bool, n_rows: Ints, large: Bools) -> tuple[Ints, Ints, int]:
     """Where the parents' counts were kept, a larger child's are its parent's less its sibling's.
 
     Gives the children to count: siblings that serve only for that, others that are counted from
@@ -61,7 +67,7 @@ def _plan_counts(parents: Ready, n_rows: Ints, large: Bools) -> tuple[Ints, Ints
     derived; and the number of those first siblings.
     """
     larger = np.arange(0, len(n_rows), 2) + n_rows.reshape(-1, 2).argmax(axis=1)
-    derived = larger[large[larger] & (len(parents.counts) > 0)]
+    derived = larger[large[larger] & kept]
     siblings, direct = derived ^ 1, large.copy()
     direct[derived], serving = False, siblings[~large[siblings]]
     counted = np.concatenate([serving, np.flatnonzero(direct), derived])
@@ -74,16 +80,8 @@ def _plan_counts(parents: Ready, n_rows: Ints, large: Bools) -> tuple[Ints, Ints
 class Crown:
     """Large nodes, in the order in which they were made."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        source: Source,
-        team: Team,
-        are_large: Callable[[Ints, Ints, float], Bools],
-    ) -> None:
-        """`are_large` says which nodes to count rather than sort, from their rows, their depths and
-        the share of cells that the last search opened."""
-        self.plan, self.source, self.team, self.are_large = plan, source, team, are_large
+    def __init__(self, plan: Plan, source: Source, team: Team) -> None:
+        self.plan, self.source, self.team = plan, source, team
         self.width = plan.width(0) if plan.n_classes else LOSS + 1
         totals, summaries = (
             np.zeros((1, max(self.width, PLAIN_LOSS + 1))),
@@ -92,11 +90,14 @@ class Crown:
         self.top = Top(new_root(), totals, summaries, new_level_table(plan.level_room))
         self.n_nodes, self.n_listed, self.piece = 1, 0, Piece()
         self.measure, self.rows = plan.new_measure(0), plan.new_rows(0)
-        self.batch_size = math.ceil(_BYTES_PER_BATCH / (16 * len(source.buckets.only) * self.width))
-        """The most parents to divide at once."""
         self.opened_share = 0.0
         self.small: list[int] = []
         """Open nodes that are to be grown from sorted lists."""
+
+    @property
+    def batch_size(self) -> int:
+        """The most parents to divide at once."""
+        return math.ceil(_BYTES_PER_BATCH / (16 * len(self.source.buckets.only) * self.width))
 
     def start(self, first: Split | None) -> Ready:
         """Describe and search the root."""
@@ -107,7 +108,7 @@ class Crown:
         self.source.total(self.top, root)
         large_nodes.describe(self.measure, self.rows, self.top, root[:0], 0, 1)
         if first:
-            return Ready(root, root, _NOT_COUNTED)
+            return Ready(root, root)
         return self._search(root[self.top.nodes["stop"] == OPEN], np.full((1, 2), NONE))
 
     def divide(self, parents: Ready, search: bool = True) -> Ready:
@@ -119,10 +120,15 @@ class Crown:
         self.source.divide(self.top, parents.nodes)
         large_nodes.describe(self.measure, self.rows, self.top, parents.nodes, first, self.n_nodes)
         children = nodes[first : self.n_nodes]
-        opened = (children["stop"] == OPEN) & search
-        large = opened & self.are_large(children["n_rows"], children["depth"], self.opened_share)
+        opened = children["stop"] == OPEN
+        if not (search and opened.any()):
+            return Ready(parents.nodes[:0], parents.nodes[:0])
+        large = opened & self.source.are_large(
+            children["n_rows"], children["depth"], self.opened_share
+        )
         self.small += (first + np.flatnonzero(opened & ~large)).tolist()
-        counted, origins, skip = _plan_counts(parents, children["n_rows"], large)
+        kept = parents.buckets is self.source.buckets
+        counted, origins, skip = _plan_counts(parents, kept, children["n_rows"], large)
         return self._search(first + counted, origins, parents.counts, skip)
 
     def _search(
@@ -131,12 +137,12 @@ class Crown:
         """Count these nodes, as `_plan_counts` lays out, and search all but the first `skip`."""
         nodes, buckets = counted[skip:], self.source.buckets
         if not len(nodes):
-            return Ready(nodes, nodes, _NOT_COUNTED)
+            return Ready(nodes, nodes)
         counts = np.empty((len(counted), len(buckets.only), self.width))
         direct = counted[origins[:, 0] == NONE]
         self.source.count(self.top, direct, counts[: len(direct)])
         search = LargeSearch(self.plan, buckets, self.top, nodes, counts[skip:])
-        flat, flat_wholes = (a.reshape(len(a), counts[0].size) for a in (counts, wholes))
+        flat, flat_wholes = (a.reshape(len(a), a.shape[1] * a.shape[2]) for a in (counts, wholes))
 
         def mark(part: slice) -> None:
             places = np.arange(part.start, part.stop)
@@ -144,9 +150,11 @@ class Crown:
             search.mark(places)
 
         self.team.map(mark, self.team.shares(np.full(len(nodes), 5 * counts[0].size)))
+        if self.source.refine(search):
+            return self._search(nodes, np.full((len(nodes), 2), NONE))
         self.source.settle(search)
         n_cells = self.top.nodes["n_rows"][nodes].sum() * self.plan.n_features
-        self.opened_share = np.maximum(search.survey.n_opened, 0).sum() / n_cells
+        self.opened_share = search.n_opened / n_cells
         need = self.n_listed + len(nodes) * max(self.plan.n_levels)
         levels = LevelTable(*(longer(array, need) for array in self.top.levels))
         self.top, columns = self.top._replace(levels=levels), np.arange(self.plan.n_features)
@@ -154,10 +162,9 @@ class Crown:
             self.measure, self.rows, self.top, search.survey, columns, self.n_listed
         )
         places = np.flatnonzero(self.top.nodes["stop"][nodes] == OPEN)
-        # Subtracting inexact counts could cancel a light child away.
-        return Ready(
-            nodes[places], places + skip, counts if self.plan.rules["exact_sums"] else _NOT_COUNTED
-        )
+        if not self.plan.rules["exact_sums"]:  # Subtraction could cancel a light child away.
+            return Ready(nodes[places], places)
+        return Ready(nodes[places], places + skip, counts, buckets)
 
     def finish(self) -> Piece:
         nodes, _, summaries, levels = self.top

@@ -99,7 +99,7 @@ def grow(
 
     with Team(min(thread_count(settings.n_jobs), worthwhile) if worthwhile > 1 else 1) as team:
         top = _method(plan, sample)(plan, sample, rows, first, team, finished)
-    tree = assemble(plan, top)
+        tree = assemble(plan, top, team)
     if settings.algorithm == "c45":
         _lower_to_observed(tree, sample, rows)
     return tree

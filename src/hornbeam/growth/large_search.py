@@ -44,6 +44,11 @@ class LargeSearch:
             survey_levels(measure, rows, plan.new_groups(plan.n_rows), self.top, survey, room, part)
         survey_numbers(measure, rows, self.top, survey, room, np.empty(len(survey.only)), part)
 
+    @property
+    def n_opened(self) -> int:
+        """The cells in all opened buckets."""
+        return int(np.maximum(self.survey.n_opened, 0).sum())
+
     def live_lists(self) -> tuple[Array, Ints]:
         """A feature record for each node's live features, and the cells opened in each."""
         owner, column = np.nonzero(self.survey.n_opened >= 0)

@@ -1,7 +1,6 @@
 """Grows a tree on a large table in memory: counts for large nodes, sorted lists for the rest."""
 
 import math
-from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -11,13 +10,14 @@ from hornbeam.arrays import Array, Ints
 from hornbeam.growth.assembly import Piece
 from hornbeam.growth.coding import Buckets
 from hornbeam.growth.crown import Crown, counts_can_decide
+from hornbeam.growth.large_search import LargeSearch
 from hornbeam.growth.order import Finished, grow_best_first, grow_everywhere
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.shard import Shard
 from hornbeam.growth.splits import Split
 from hornbeam.growth.workspace import Workspace
-from hornbeam.kernels.buckets import N_BUCKETS
+from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
 from hornbeam.kernels.records import GINI, SQUARED_ERROR
 from hornbeam.threads import Team
 
@@ -53,23 +53,56 @@ def suits(plan: Plan, sample: Sample) -> bool:
     )
 
 
-def _coded(plan: Plan, sample: Sample, team: Team) -> tuple[Buckets, Array]:
-    with sample.prepared.setdefault("coding", Lock()):
-        if "codes" not in sample.prepared:
-            buckets = Buckets.fitted(sample.columns, plan.n_levels, team)
-            sample.prepared["codes"] = buckets, buckets.encode(sample.columns, team)
-    coded: tuple[Buckets, Array] = sample.prepared["codes"]
-    return coded
+def refining_pays(plan: Plan, search: LargeSearch, n_cells: int, n_more_buckets: int) -> bool:
+    """Whether opening fewer cells, for a few levels, repays coding `n_cells` again."""
+    nodes, opened = search.survey.nodes, search.n_opened
+    levels = min(plan.settings.max_depth - int(search.top.nodes[nodes[0]]["depth"]), 4)
+    saved = 35 * opened - 6 * len(nodes) * n_more_buckets * (plan.width(0) + 2)
+    return saved * levels > 8 * n_cells
+
+
+class _Table(Shard):
+    """All of a sample's rows. Its codes are kept with it, for the next tree that is grown on it."""
+
+    def __init__(self, plan: Plan, sample: Sample, rows: Ints, team: Team) -> None:
+        self.sample = sample
+        super().__init__(plan, sample, rows, *self._coded(plan, N_BUCKETS, team), team)
+
+    def _coded(self, plan: Plan, n_buckets: int, team: Team) -> tuple[Buckets, Array]:
+        prepared, columns = self.sample.prepared, self.sample.columns
+        with prepared.setdefault("coding", Lock()):
+            if "codes" not in prepared or prepared["codes"][0].most < n_buckets:
+                prepared.pop("codes", None)
+                buckets = Buckets.fitted(columns, plan.n_levels, team, n_buckets)
+                prepared["codes"] = buckets, buckets.encode(columns, team)
+            coded: tuple[Buckets, Array] = prepared["codes"]
+        return coded
+
+    def refine(self, search: LargeSearch) -> bool:
+        if self.buckets.most > N_BUCKETS:
+            return False
+        # Chance moves a cut's sums by the root of the rows, and a bucket must hide less than that.
+        root = math.sqrt(self._sizes(search.survey.nodes).max())
+        n_buckets = min(max(1 << int(4 * root).bit_length(), 4 * N_BUCKETS), MOST_BUCKETS)
+        n_more = len(self.buckets.only) * (n_buckets // N_BUCKETS - 1)
+        if not refining_pays(self.plan, search, self.held.codes.size, n_more):
+            return False
+        self.held = self.held._replace(codes=np.empty(0))  # Frees them before the finer are made.
+        self.buckets, codes = self._coded(self.plan, n_buckets, self.team)
+        self.features = self.buckets.describe(self.plan.features)
+        self.held = self.held._replace(codes=codes)
+        return True
+
+    def are_large(self, n_rows: Ints, depth: Ints, opened_share: float) -> Any:
+        about = len(self.buckets.only), self.buckets.density, n_rows, depth, opened_share
+        return counting_pays(self.plan, *about)
 
 
 def grow_large(
     plan: Plan, sample: Sample, rows: Ints, first: Split | None, team: Team, finished: Finished
 ) -> Piece:
-    buckets, codes = _coded(plan, sample, team)
-    shard = Shard(plan, sample, rows, buckets, codes, team)
-    crown = Crown(
-        plan, shard, team, partial(counting_pays, plan, len(buckets.only), buckets.density)
-    )
+    shard = _Table(plan, sample, rows, team)
+    crown = Crown(plan, shard, team)
 
     def sort(node: int, sorters: Team) -> Workspace:
         record, piece = crown.top.nodes[node : node + 1], crown.piece.under(node)

@@ -99,10 +99,12 @@ class Plan:
             "criterion": self.criterion,
             "n_outputs": self.n_outputs,
             "max_classes": self.max_classes,
+            "multiway": self.multiway,
             "by_ratio": self.by_ratio,
             "c45": settings.algorithm == "c45",
             "best_first": self.best_first,
             "exact_sums": self.weighting.exact and bool(self.n_classes) and not self.multiway,
+            "unit_weights": self.weighting.uniform and not self.multiway,
             "every_feature": False,
         }
         return tuple(values[name] for name in RULES.names or ())
@@ -143,7 +145,7 @@ class Plan:
         shape = (self.n_outputs, n_rows)
         sums = np.zeros((N_SUMS, self.width(n_rows)))
         return Rows(
-            np.empty(n_rows), np.empty(shape, np.uint32), np.empty(shape), np.empty(n_rows), sums
+            np.ones(n_rows), np.empty(shape, np.uint32), np.empty(shape), np.empty(n_rows), sums
         )
 
     def new_groups(self, n_rows: int) -> Groups:

@@ -11,7 +11,7 @@ from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.workspace import longer
 from hornbeam.kernels import counting
-from hornbeam.kernels.buckets import N_BUCKETS
+from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
 from hornbeam.kernels.counting import Batch, Held, Top
 from hornbeam.threads import Team
 from hornbeam.tree.structure import offsets
@@ -43,7 +43,7 @@ class Shard:
         return self.held.batch.rows[slice(*self.held.spans[node])]
 
     def _sizes(self, nodes: Ints) -> Ints:
-        return np.diff(self.held.spans[nodes])[:, 0]
+        return self.held.spans[nodes, 1] - self.held.spans[nodes, 0]
 
     def total(self, top: Top, nodes: Ints) -> None:
         """Fill these nodes' totals."""
@@ -65,13 +65,16 @@ class Shard:
 
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
         """Fill `out[i, bucket]` with the statistics of node `nodes[i]`."""
-        plan, n_buckets = self.plan, self.features["n_buckets"]
-        in_integers = (n_buckets <= N_BUCKETS) & (plan.weighting.uniform and bool(plan.n_classes))
+        plan, coded = self.plan, self.features["n_levels"] < N_BUCKETS
+        lane = (
+            N_BUCKETS if self.held.codes.itemsize == 1 else MOST_BUCKETS
+        ) + counting.LANE_PADDING
+        in_integers = coded & (plan.weighting.uniform and bool(plan.n_classes))
         narrow, others = self.features.compress(in_integers), self.features.compress(~in_integers)
         work = int(self._sizes(nodes).sum()) + len(nodes) * out[0].size // plan.n_features
 
         def count_fours(part: slice) -> None:
-            whole = np.zeros((plan.max_classes, 4 * N_BUCKETS), np.uint32)
+            whole = np.zeros((plan.max_classes, 4 * lane), np.uint32)
             counting.count_labels(
                 self.held, narrow[4 * part.start : 4 * part.stop], nodes, out, whole
             )

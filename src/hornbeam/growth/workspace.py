@@ -13,11 +13,20 @@ from hornbeam.growth.sorted_lists import sorted_lists
 from hornbeam.kernels.examination import Binary
 from hornbeam.kernels.frontier import Grown, advance
 from hornbeam.kernels.lists import Lists
-from hornbeam.kernels.records import MEMBER, NODE, SPLIT, STATE, Record, record_maker
+from hornbeam.kernels.records import MEMBER, NODE, NONE, SPLIT, STATE, Record, record_maker
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
 
-_START = record_maker(STATE, n_nodes=1, n_waiting=1, leaves_left=UNLIMITED, rival_priority=-np.inf)
+_START = record_maker(
+    STATE, n_nodes=1, n_waiting=1, in_hand=NONE, leaves_left=UNLIMITED, rival_priority=-np.inf
+)
+_MOST_ROOM = 1 << 24
+"""Bytes of nodes to begin with. Pages that are never written cost nothing."""
+
+
+def _as_bytes(array: Array) -> Array:
+    """NumPy copies records field by field, and bytes at once."""
+    return array.view(np.uint8)
 
 
 def longer(array: Array, need: int, axis: int = 0) -> Array:
@@ -27,7 +36,7 @@ def longer(array: Array, need: int, axis: int = 0) -> Array:
     shape = list(array.shape)
     shape[axis] = 2 * need
     copy = np.zeros(shape, array.dtype)
-    copy[tuple(map(slice, array.shape))] = array
+    _as_bytes(copy)[tuple(map(slice, _as_bytes(array).shape))] = _as_bytes(array)
     return copy
 
 
@@ -41,20 +50,18 @@ class Workspace:
         self.groups = plan.new_groups(n_rows)
         style: Any = Binary
         if plan.multiway:
-            from hornbeam.kernels.multiway import Multiway
+            from hornbeam.kernels.spreading import Multiway
 
             style = Multiway
         self.style = style(
             np.zeros(n_features, SPLIT),
             np.empty(n_features, np.int64),
             np.empty((n_features, 2), np.int64),
+            np.empty(n_features),
+            np.empty(n_features, np.int64),
         )
-        room = min(
-            2 * n_rows,
-            2 << min(plan.settings.max_depth, 20),
-            max(2**20 // plan.summary_width, 4),
-            1 << 15,
-        )
+        most_nodes = min(2 * n_rows, 2 << min(plan.settings.max_depth, 20))
+        room = min(most_nodes, max(_MOST_ROOM // (NODE.itemsize + 8 * plan.summary_width), 4))
         self.state = _START()[0]
         self.state["row_top"], self.state["entry_top"] = n_rows, lists.entries.shape[1]
         self.grown = Grown(
@@ -95,9 +102,10 @@ class Workspace:
         else:
             grown, n_nodes = self.grown, state["n_nodes"]
             levels = LevelTable(*(array[: state["n_listed"]] for array in grown.levels))
-            # Copies, as bytes since NumPy copies records field by field, so as to free the room.
-            nodes = grown.nodes[:n_nodes].view(np.uint8).copy().view(NODE)
-            self.piece.fill(nodes, grown.summaries[:n_nodes].copy(), levels)
+            nodes, summaries = grown.nodes[:n_nodes], grown.summaries[:n_nodes]
+            if 2 * n_nodes < len(grown.nodes):  # Free the room.
+                nodes, summaries = _as_bytes(nodes).copy().view(NODE), summaries.copy()
+            self.piece.fill(nodes, summaries, levels)
         return float(state["finished_rows"])
 
     def _make_room(self) -> None:
@@ -116,21 +124,22 @@ class Workspace:
         )
 
     def give_away(self, least_entries: int) -> "Workspace | None":
-        """Move the largest waiting node to a new workspace, unless it is small or the last."""
+        """Move the largest waiting node to a new workspace, unless it or the rest is small."""
         nodes, lists = self.grown.nodes, self.lists
         waiting = self.grown.waiting[: self.state["n_waiting"]]
-        sizes = np.where(nodes["examined"][waiting], 0, nodes["n_entries"][waiting])
-        if len(waiting) < 2 or sizes.max() < least_entries:
+        all_sizes = nodes["n_entries"][waiting]
+        sizes = np.where(nodes["examined"][waiting], 0, all_sizes)
+        if not len(waiting) or min(sizes.max(), all_sizes.sum() - sizes.max()) < least_entries:
             return None
         index = int(waiting[sizes.argmax()])
         node = nodes[index]
         side, n_rows, n_entries = node["side"], node["n_rows"], node["n_entries"]
         members = np.empty((2, n_rows), MEMBER)
-        members[0] = lists.members[side, node["row_start"] :][:n_rows]
+        _as_bytes(members[0])[:] = _as_bytes(lists.members[side, node["row_start"] :][:n_rows])
         entries = np.empty((2, members[0]["n_entries"].sum()), np.int64)
         entries[0, :n_entries] = lists.entries[side, node["entry_start"] :][:n_entries]
-        # Depth first, a node's priority is its index, and a falling list is a heap.
-        waiting[:-1] = np.sort(waiting[waiting != index])[::-1]
+        rest = waiting[waiting != index]
+        waiting[:-1] = rest[np.argsort(-nodes["priority"][rest])]  # A falling list is a heap.
         self.state["n_waiting"] -= 1
         moved = lists._replace(members=members, entries=entries)
         return Workspace(

@@ -1,4 +1,4 @@
-"""Codes each cell as one of 256 ordered buckets. Bucket 0 holds the blanks."""
+"""Codes each cell as one of its feature's ordered buckets. Bucket 0 holds the blanks."""
 
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ from hornbeam.kernels.cells import Cells, copy_run, count_below
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 
 N_BUCKETS = 256
-N_SLOTS = 4096
+"""What a byte can tell apart, and so the number to begin with."""
+MOST_BUCKETS = 8192
 
 
 class Coding(NamedTuple):
     """A row per feature. A category with more levels than a byte holds is read from its cells."""
 
     tops: Array
-    """Bucket b holds `tops[b - 1] < x <= tops[b]`."""
+    """Bucket b holds `tops[b - 1] < x <= tops[b]`. Their number is a power of two."""
     scales: Array
     """The centre and spread that map values to slots."""
     guesses: Array
@@ -29,7 +30,7 @@ def _choose_tops(sample: Array, tops: Array) -> int:
     n_distinct = 0
     for i in range(len(sample)):
         n_distinct += i == 0 or sample[i] != sample[i - 1]
-    room = N_BUCKETS - 2
+    room = len(tops) - 2
     share = 0 if 2 * n_distinct <= room else -(-len(sample) // room)
     count, held, start = 1, 0, 0
     while start < len(sample):
@@ -65,10 +66,10 @@ def choose_buckets(samples: Array, n_levels: Array, coding: Coding, n_buckets: A
 
 
 @helper
-def _slot(value: float, centre: float, spread: float) -> int:
-    """A rising map of values onto 1 to N_SLOTS - 1, even for most columns. A blank gives 0."""
+def _slot(value: float, centre: float, spread: float, n_slots: int) -> int:
+    """A rising map of values onto 1 to n_slots - 1, even for most columns. A blank gives 0."""
     offset = value - centre
-    place = offset / (abs(offset) + spread) * (N_SLOTS / 2 - 1) + N_SLOTS / 2
+    place = offset / (abs(offset) + spread) * (n_slots / 2 - 1) + n_slots / 2
     return np.uint32(np.int32(place if place > 0 else 0.0))  # type: ignore[return-value]
 
 
@@ -81,8 +82,10 @@ def _fill_guesses(sample: Array, tops: Array, scale: Array, guesses: Array) -> N
                 spread = min(spread, abs(sample[at] - centre) or np.inf)
     scale[0], scale[1] = centre, spread if spread < np.inf else 1.0
     guesses[0], filled = 0, 1
-    for b in range(1, N_BUCKETS):
-        last = N_SLOTS - 1 if tops[b] == np.inf else _slot(tops[b], scale[0], scale[1])
+    for b in range(1, len(tops)):
+        last = len(guesses) - 1
+        if tops[b] < np.inf:
+            last = _slot(tops[b], scale[0], scale[1], len(guesses))
         if np.nextafter(tops[b - 1], np.inf) == tops[b]:  # Its one value is the likeliest here.
             guesses[last] = b
         while filled <= last:
@@ -110,9 +113,9 @@ def encode(
             )
             copy_run(cells, j, first, values[: len(out)])
             for i in range(len(out)):
-                slots[i] = _slot(values[i], centre, spread)
+                slots[i] = _slot(values[i], centre, spread, len(guesses))
             for i in range(len(out)):
                 value, guess = values[i], guesses[slots[i]]
-                out[i] = code = np.uint8(guess + (value > tops[guess]))
-                if value > tops[code] or value <= tops[np.uint8(code - 1)]:
+                out[i] = code = np.uint32(guess + (value > tops[guess]))
+                if value > tops[code] or value <= tops[np.uint32(code - 1 & len(tops) - 1)]:
                     out[i] = count_below(tops, value)

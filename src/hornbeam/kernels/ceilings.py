@@ -13,19 +13,32 @@ from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.counting import LOSS
 from hornbeam.kernels.impurity import Numbers, cost_of_terms, single_cost, sum_of_terms, term
-from hornbeam.kernels.records import GINI, POISSON, SLOTS, WEIGHT
+from hornbeam.kernels.records import POISSON, SLOTS, WEIGHT, Record
 from hornbeam.kernels.targets import LEFT, RIGHT, TOTAL
 
 
 @generic
-def own_loss(measure: Any, bucket: Array) -> float:
-    """What a bucket's rows add to a side's loss beyond what they add to its cost."""
-    return bucket[WEIGHT] if measure.rules.criterion == GINI else 0.0
+def travel(measure: Any, bucket: Array) -> float:
+    """How far, there and back, a bucket's rows can carry a side's excess of a single signal."""
+    return bucket[SLOTS] * measure.search.mean + bucket[SLOTS + 1] * (1 - measure.search.mean)
 
 
-@variant(own_loss, Numbers)
-def _own_squares(measure: Any, bucket: Array) -> float:
-    return np.inf if measure.rules.criterion == POISSON else bucket[LOSS]
+@variant(travel, Numbers)
+def _travel_of_numbers(measure: Any, bucket: Array) -> float:
+    return math.sqrt(bucket[WEIGHT] * bucket[LOSS]) + abs(measure.search.mean) * bucket[WEIGHT]
+
+
+@helper
+def by_distance(search: Record, before: float, after: float, distance: float) -> float:
+    """The most between-sides sum of squares while the left side's weight goes `before` to `after`.
+
+    A side's excess is its sums less their share of the node's. `distance` is its length at both
+    ends plus its path between them, and so at least twice its length anywhere on the way.
+    """
+    whole = search.weight
+    size = min(before * (whole - before), after * (whole - after))
+    most = 0.2501 * distance * distance * whole / size
+    return most if size > 1e-6 * whole * whole else np.inf  # Else it may be mostly rounding.
 
 
 @helper

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.buckets import N_BUCKETS
+from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
 from hornbeam.kernels.cells import Cells, cell
 from hornbeam.kernels.compiler import generic, helper, variant, vectorised_kernel
 from hornbeam.kernels.impurity import Numbers, clear
@@ -20,6 +20,8 @@ LOSS, PLAIN_LOSS = SLOTS + 1, SLOTS + 2
 CLOSED, OPENED, ONE_VALUE = range(3)
 _UNSURE = 2
 BLOCK = 1024
+LANE_PADDING = 4
+"""Keeps lanes and classes from all falling on the same lines of the cache."""
 
 
 class Top(NamedTuple):
@@ -65,7 +67,7 @@ def _weight(batch: Batch, i: int) -> float:
 
 @helper
 def _bucket(cells: Cells, codes: Array, feature: Record, row: int) -> int:
-    if feature.n_buckets <= N_BUCKETS:
+    if feature.n_levels < N_BUCKETS:
         return np.uint32(codes[row])  # type: ignore[return-value]
     level = cell(cells, feature.column, row)
     return np.uint32(0 if np.isnan(level) else level + 1)  # type: ignore[return-value]
@@ -109,7 +111,11 @@ def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out
 
 @vectorised_kernel
 def count_labels(held: Held, features: Array, nodes: Array, out: Array, whole: Array) -> None:
-    """`count` for unweighted classes and coded features: in integers, four columns to a pass."""
+    """`count` for unweighted classes and coded features: in integers, four columns to a pass.
+
+    `whole` is zeros: for each class, four lanes of `gap` counts.
+    """
+    gap = (N_BUCKETS if np.iinfo(held.codes.dtype).max < N_BUCKETS else MOST_BUCKETS) + LANE_PADDING
     last, n_classes = len(features) - 1, len(whole)
     for j in range(0, len(features), 4):
         a, b = held.codes[features[j].column], held.codes[features[min(j + 1, last)].column]
@@ -122,14 +128,14 @@ def count_labels(held: Held, features: Array, nodes: Array, out: Array, whole: A
             for at in range(len(part.rows)):
                 row, own = part.rows[at], whole[np.uint32(part.targets[at])]
                 own[a[row]] += 1
-                own[N_BUCKETS + b[row]] += 1
-                own[2 * N_BUCKETS + c[row]] += 1
-                own[3 * N_BUCKETS + d[row]] += 1
+                own[gap + b[row]] += 1
+                own[2 * gap + c[row]] += 1
+                own[3 * gap + d[row]] += 1
             for lane in range(4):
                 feature = features[min(j + lane, last)]
                 counts = out[i, feature.bucket_start : feature.bucket_start + feature.n_buckets]
                 for bucket in range(len(counts)):
-                    place, n_rows = np.uint32(lane * N_BUCKETS + bucket), 0
+                    place, n_rows = np.uint32(lane * gap + bucket), 0
                     for k in range(n_classes):
                         counts[bucket, SLOTS + k] = whole[k, place]
                         n_rows, whole[k, place] = n_rows + whole[k, place], 0

@@ -1,5 +1,6 @@
 """Tries every threshold along a sorted run of entries."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from hornbeam.kernels.impurity import (
     combine,
     cost,
     cost_of_terms,
-    has_rate,
-    single_cost,
+    discount,
+    single_gain,
     term,
     value_of,
 )
@@ -55,9 +56,9 @@ def _scan_signal(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
 ) -> None:
     """The scan for two classes or one numeric target, with its sums in registers."""
-    search, criterion, before = measure.search, measure.rules.criterion, rows.sums[LEFT]
+    search, before = measure.search, rows.sums[LEFT]
     weights, signals = rows.weight, rows.signal
-    whole, least, mean = search.weight, search.least_weight, search.signal / search.weight
+    whole, least, mean = search.weight, search.least_weight, search.mean
     scale = search.spread / whole
     left, signal = before[WEIGHT], before[search.width - 1]
     bar = (best.gain - search.tolerance) * scale
@@ -69,47 +70,48 @@ def _scan_signal(
         # A ceiling on the gain, cross-multiplied: most cuts end here, without a division or a log.
         if excess * excess < bar * left * right or not can_cut_after(entries, i, beyond):
             continue
-        rest, centre = search.signal - signal, search.centre
-        if criterion == POISSON and not (
-            has_rate(left, signal, centre) and has_rate(right, rest, centre)
+        if (
+            search.skew
+            and excess * excess * discount(search, excess, left, right) < bar * left * right
         ):
             continue
-        if criterion in (POISSON, ENTROPY):
-            gain = (
-                search.cost - single_cost(measure, left, signal) - single_cost(measure, right, rest)
-            )
-        else:
-            gain = excess * excess * whole / (left * right * search.spread)
-        if gain + search.tolerance < best.gain:
+        gain = single_gain(measure, left, signal)
+        if gain + search.tolerance <= best.gain:
             continue
+        rest, centre = search.signal - signal, search.centre
         size, sides = (before[ROWS] + i + 1, left), (centre + signal / left, centre + rest / right)
         offer(search, best, gain, size, sides, gap_after(entries, values, i, beyond))
         bar = (best.gain - search.tolerance) * scale
 
 
 @helper
-def _scan_gini(
+def _scan_squares(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
 ) -> None:
-    """The scan for Gini with many classes. Each side's sum of squares changes by one product."""
+    """The scan for many classes in which each side's sum of squares changes by one product.
+
+    That gives Gini's gain; and with the squares scaled, chi-squared, a ceiling on entropy's.
+    """
     search, sums, slots, weights = measure.search, rows.sums, rows.slot[0], rows.weight
-    total, left = sums[TOTAL], sums[TRIAL]
+    total, left, scales = sums[TOTAL], sums[TRIAL], sums[LEFT_TERMS]
+    whole, gini = search.weight, measure.rules.criterion == GINI
     left_squares = right_squares = 0.0
     for k in range(SLOTS, search.width):
-        left[k] = sums[LEFT, k]
-        left_squares += left[k] * left[k]
-        right_squares += (total[k] - left[k]) * (total[k] - left[k])
-    weight, whole, exact = sums[LEFT, WEIGHT], search.weight, measure.rules.exact_sums
+        left[k], scales[k] = sums[LEFT, k], 1.0 if gini else whole / (total[k] * math.log(2))
+        left_squares += scales[k] * left[k] * left[k]
+        right_squares += scales[k] * (total[k] - left[k]) * (total[k] - left[k])
+    weight, exact = sums[LEFT, WEIGHT], gini and measure.rules.exact_sums
+    unparted = -search.cost if gini else whole / math.log(2)
     # With inexact weights the running sums drift, so they only pick the cuts to work out afresh.
     slack = 0.0 if exact else 16 * search.tolerance * whole * whole
-    bar = best.gain - search.tolerance - search.cost
+    bar = best.gain - search.tolerance + unparted
     for i in range(len(entries)):
         row = entries[i] & LOW_HALF
         k, amount = slots[row], weights[row]
-        midway = left[k] + amount / 2
+        midway, twice = left[k] + amount / 2, 2 * amount * scales[k]
         left[k] += amount
-        left_squares += 2 * amount * midway
-        right_squares -= 2 * amount * (total[k] - midway)
+        left_squares += twice * midway
+        right_squares -= twice * (total[k] - midway)
         weight += amount
         rest = whole - weight
         if left_squares * rest + right_squares * weight + slack < bar * weight * rest:
@@ -122,7 +124,7 @@ def _scan_gini(
                 offer(search, best, gain, (left[ROWS], weight), (0.0, 0.0), gap)
             else:
                 offer_side(measure, sums, left, best, gap)
-            bar = best.gain - search.tolerance - search.cost
+            bar = best.gain - search.tolerance + unparted
 
 
 @helper
@@ -161,6 +163,15 @@ def _scan_slots(
             offer_side(measure, sums, left, best, gap_after(entries, values, i, beyond))
 
 
+@helper
+def _squares_serve(rules: Record, search: Record) -> bool:
+    if rules.n_outputs > 1 or search.direction:
+        return False
+    # Whole weights have their logarithms in a table. Many classes make a cut dear to work out.
+    dear_logs = not (rules.exact_sums or rules.multiway) and search.width <= SLOTS + 8
+    return rules.criterion == GINI or (rules.criterion == ENTROPY and dear_logs)
+
+
 @generic
 def scan(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
@@ -171,7 +182,7 @@ def scan(
     """
     if measure.search.single:
         _scan_signal(measure, rows, entries, values, beyond, best)
-    elif measure.rules.criterion == GINI and len(rows.slot) == 1 and not measure.search.direction:
-        _scan_gini(measure, rows, entries, values, beyond, best)
+    elif _squares_serve(measure.rules, measure.search):
+        _scan_squares(measure, rows, entries, values, beyond, best)
     else:
         _scan_slots(measure, rows, entries, values, beyond, best)

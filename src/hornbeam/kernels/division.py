@@ -6,120 +6,100 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper
-from hornbeam.kernels.lists import Lists, count_up_to, is_constant, next_list
-from hornbeam.kernels.records import LOW_HALF, OPEN, Record
-from hornbeam.kernels.routing import EVERY_BRANCH, LevelTable, branch_of
+from hornbeam.kernels.lists import Lists, count_up_to, ends_in_blank, held_by
+from hornbeam.kernels.records import LOW_HALF, NONE, OPEN, Record
+from hornbeam.kernels.routing import LevelTable, branch_of
 from hornbeam.kernels.sorting import value_at
-from hornbeam.kernels.verdicts import size_limit, start_child
+from hornbeam.kernels.verdicts import default_branch, size_limit
+
+
+@helper
+def route_rows(
+    style: Any, lists: Lists, node: Record, levels: LevelTable, missing: int, moves: Array
+) -> int:
+    """Write each row's branch into `moves`. Gives their sum."""
+    listed = held_by(lists, node)[1][style.spans[node.feature, 0] : style.spans[node.feature, 1]]
+    feature, total = lists.features[node.feature], 0
+    node.saw_missing = ends_in_blank(feature, lists.values, listed)
+    if len(listed) < node.n_rows:
+        branch = branch_of(feature.implicit, node, levels, missing)
+        for i in range(node.n_rows):
+            moves[i] = branch
+        total = branch * (node.n_rows - len(listed))
+    while len(listed):  # A run at a time: one category, one side of the threshold, or the blanks.
+        value = value_at(lists.values, listed[0])
+        reach = np.inf if value > node.threshold else np.fmax(value, node.threshold)
+        count = len(listed) if np.isnan(value) else count_up_to(listed, lists.values, reach)
+        branch = branch_of(value, node, levels, missing)
+        for i in range(count):
+            moves[listed[i] & LOW_HALF] = branch
+        listed, total = listed[count:], total + branch * count
+    return total
+
+
+@helper
+def _either(bit: int, first: int, second: int) -> int:
+    """Chooses by the lowest bit, in arithmetic: a jump would be mispredicted half the time."""
+    return first ^ (first ^ second) & -(bit & 1)
 
 
 @generic
-def spreads_blanks(style: Any) -> bool:
-    return False
+def move_rows(
+    style: Any, rules: Record, lists: Lists, grown: Any, node: Record, children: Array
+) -> int:
+    """Lay the children over their parent's span, on the other side, and copy their rows there.
 
-
-@helper
-def route_rows(lists: Lists, node: Record, levels: LevelTable, missing: int, moves: Array) -> None:
-    """Write each row's branch into `moves`."""
-    entries = lists.entries[node.side, node.entry_start : node.entry_start + node.n_entries]
-    listed, start, feature = entries[:0], 0, 0
-    while start < len(entries) and feature <= node.feature:
-        feature, stop = next_list(lists.features, entries, start, feature, node.n_rows)
-        if feature == node.feature:
-            listed = entries[start:stop]
-        start = stop
-    if len(listed) < node.n_rows:
-        branch = branch_of(lists.features[node.feature].implicit, node, levels, missing)
-        for i in range(node.n_rows):
-            moves[i] = branch
-    rest = listed
-    while len(rest):  # A run at a time: one category, one side of the threshold, or the blanks.
-        value = value_at(lists.values, rest[0])
-        reach = np.inf if value > node.threshold else np.fmax(value, node.threshold)
-        count = len(rest) if np.isnan(value) else count_up_to(rest, lists.values, reach)
-        branch = branch_of(value, node, levels, missing)
-        for i in range(count):
-            moves[rest[i] & LOW_HALF] = branch
-        rest = rest[count:]
-    node.saw_missing = len(listed) and np.isnan(value_at(lists.values, listed[len(listed) - 1]))
-
-
-@helper
-def size_children(lists: Lists, node: Record, moves: Array, children: Array, weigh: bool) -> int:
-    """Count what each child will hold, and number the rows within it. Counts the spread rows.
-
-    Afterwards a move's high half is the branch, and its low half the row's new number.
+    Fills `moves`, as `move_of` describes. Gives the number of rows that went down every branch, or
+    NONE if the workspace has too little room.
     """
-    members = lists.members[node.side, node.row_start : node.row_start + node.n_rows]
-    for b in range(len(children)):
-        start_child(children[b], node, b, lists.features[node.feature].direction)
-    n_spread = spread_entries = 0
+    members, moves, left, right = held_by(lists, node)[0], grown.moves, children[0], children[1]
+    right.n_rows = route_rows(style, lists, node, grown.levels, max(node.missing_branch, 0), moves)
+    left.n_rows = n_left = len(members) - right.n_rows
+    out, n_right, right_entries, all_entries = (
+        lists.members[1 - node.side, node.row_start :],
+        0,
+        0,
+        0,
+    )
     for i in range(len(members)):
-        branch, member = moves[i], members[i]
-        if branch == EVERY_BRANCH:
-            moves[i] = branch << 32 | n_spread
-            n_spread, spread_entries = n_spread + 1, spread_entries + member.n_entries
-        else:
-            child = children[np.uint64(branch)]
-            moves[i] = branch << 32 | child.n_rows
-            child.n_rows += 1
-            child.n_entries += member.n_entries
-            if weigh:
-                child.weight += lists.weights[member.row] * member.share
-    for b in range(len(children)):
-        if children[b].n_rows:
-            children[b].n_rows += n_spread
-            children[b].n_entries += spread_entries
-    return n_spread
+        branch, n_entries = moves[i], members[i].n_entries
+        number = _either(branch, i - n_right, n_right)
+        out[np.uint64(number + n_left * branch)] = members[i]
+        moves[i], n_right = move_of(0, i, number) + branch, n_right + branch
+        right_entries, all_entries = right_entries + n_entries * branch, all_entries + n_entries
+    left.row_start, right.row_start = node.row_start, node.row_start + n_left
+    left.entry_start, right.entry_start = (
+        node.entry_start,
+        node.entry_start + all_entries - right_entries,
+    )
+    if node.missing_branch == NONE:
+        node.missing_branch = default_branch(n_left, n_right)
+    return 0
+
+
+@generic
+def left_goes_first(style: Any, nodes: Array, left: int) -> bool:
+    """The larger child does, so that its siblings pile up as work for another thread."""
+    return nodes[left].n_rows > nodes[left + 1].n_rows
 
 
 @helper
-def move_members(lists: Lists, node: Record, moves: Array, children: Array, n_spread: int) -> None:
-    members = lists.members[node.side, node.row_start : node.row_start + node.n_rows]
-    out, known = lists.members[1 - node.side], 0.0
-    for b in range(len(children)):
-        known += children[b].weight
-    for i in range(len(members)):
-        branch, number = moves[i] >> 32, moves[i] & LOW_HALF
-        if branch != EVERY_BRANCH:
-            out[np.uint64(children[np.uint64(branch)].row_start + number)] = members[i]
-            continue
-        for b in range(len(children)):
-            child = children[b]
-            if child.n_rows:
-                at = child.row_start + child.n_rows - n_spread + number
-                out[at] = members[i]
-                out[at].share = max(members[i].share * child.weight / known, 1e-100)
-
-
-@helper
-def renumbered(entry: int, move: int) -> int:
-    return entry & ~LOW_HALF | move & LOW_HALF
+def move_of(branch: int, number: int, new_number: int) -> int:
+    """A row's way down: its branch in the low half, and what it adds to its number in the high."""
+    return new_number - number << 32 | branch & LOW_HALF
 
 
 @helper
 def copy_to_two(entries: Array, moves: Array, children: Array, out: Array) -> None:
     first, second = children[0], children[1]
-    left, right = (
-        out[first.entry_start + first.n_entries :],
-        out[second.entry_start + second.n_entries :],
-    )
-    # Each entry is written to both sides and kept by one, so no jump is mispredicted. That is safe
-    # while both sides have an entry to come, so the last run to one side is copied by itself.
-    n_mixed, n_right = len(entries), 0
-    last = moves[entries[n_mixed - 1] & LOW_HALF] >> 32 if n_mixed else 0
-    while n_mixed and moves[entries[n_mixed - 1] & LOW_HALF] >> 32 == last:
-        n_mixed -= 1
-    for i in range(n_mixed):
+    right = right_start = second.entry_start + second.n_entries
+    both = first.entry_start + first.n_entries + right
+    for i in range(len(entries)):
         move = moves[entries[i] & LOW_HALF]
-        left[np.uint64(i - n_right)] = right[np.uint64(n_right)] = renumbered(entries[i], move)
-        n_right += move >> 32
-    tail, rest = right[n_right:] if last else left[n_mixed - n_right :], entries[n_mixed:]
-    for i in range(len(rest)):
-        tail[i] = renumbered(rest[i], moves[rest[i] & LOW_HALF])
-    n_right += last * len(rest)
-    first.n_entries += len(entries) - n_right
-    second.n_entries += n_right
+        out[np.uint64(_either(move, both + i - right, right))] = entries[i] + (move >> 32)
+        right += move & 1
+    first.n_entries += len(entries) - (right - right_start)
+    second.n_entries += right - right_start
 
 
 @generic
@@ -135,22 +115,20 @@ def move_lists(
     style: Any,
     rules: Record,
     lists: Lists,
+    grown: Any,
     node: Record,
-    moves: Array,
     children: Array,
     n_spread: int,
 ) -> None:
-    entries = lists.entries[node.side, node.entry_start : node.entry_start + node.n_entries]
+    """Copy the lists that vary, adjacent ones together, unless no child can use them."""
     wanted = False
     for b in range(len(children)):
         wanted |= size_limit(rules, children[b].depth, children[b].n_rows) == OPEN
         children[b].n_entries = 0
-    start = pending = feature = 0
-    while wanted and start < len(entries):
-        feature, stop = next_list(lists.features, entries, start, feature, node.n_rows)
-        constant = is_constant(entries[start:stop], node.n_rows)
-        if constant or stop == len(entries):
-            varying = entries[pending : start if constant else stop]
-            copy_entries(style, varying, moves, children, n_spread, lists.entries[1 - node.side])
-            pending = stop
-        start = stop
+    entries, out = held_by(lists, node)[1], lists.entries[1 - node.side]
+    i, count = 0, grown.state.n_varying if wanted else 0
+    while i < count:
+        start = stop = style.spans[style.varying[i], 0]
+        while i < count and style.spans[style.varying[i], 0] == stop:
+            i, stop = i + 1, style.spans[style.varying[i], 1]
+        copy_entries(style, entries[start:stop], grown.moves, children, n_spread, out)

@@ -12,10 +12,10 @@ from hornbeam.kernels.lists import (
     count_up_to,
     draw_cut,
     group_levels,
-    is_constant,
-    next_list,
+    held_by,
 )
 from hornbeam.kernels.records import ROWS, Record
+from hornbeam.kernels.screening import screen, worth_screening
 from hornbeam.kernels.subsets import Groups, best_subset
 from hornbeam.kernels.targets import BLANK, Rows, tally
 from hornbeam.kernels.verdicts import (
@@ -32,23 +32,14 @@ class Binary(NamedTuple):
     """CART: two branches, and blanks take one of them. The arrays have an item per feature."""
 
     splits: Array
-    listed: Array
-    """The features that vary at the node; then the ones that were searched."""
+    varying: Array
+    """The features that vary at the node in hand."""
     spans: Array
-    """Where each listed feature's entries start and stop."""
-
-
-@helper
-def _list_features(style: Any, features: Array, entries: Array, n_rows: int) -> int:
-    count = start = feature = 0
-    while start < len(entries):
-        feature, stop = next_list(features, entries, start, feature, n_rows)
-        if not is_constant(entries[start:stop], n_rows):
-            style.listed[count] = feature
-            style.spans[feature, 0], style.spans[feature, 1] = start, stop
-            count += 1
-        start = stop
-    return count
+    """Where each one's entries start and stop."""
+    ceilings: Array
+    """The most that each could gain, where the node was screened."""
+    contenders: Array
+    """The features for which the search found a split."""
 
 
 @generic
@@ -80,48 +71,58 @@ def search_feature(
 
 
 @generic
-def least_gain(style: Any, measure: Any, features: Array, listed: Array) -> float:
+def least_gain(style: Any, measure: Any, features: Array, contenders: Array) -> float:
     """The gain that a feature needs in order to compete."""
     return -np.inf
 
 
 @helper
 def find_split(
-    style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, node: Record, members: Array
+    style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, node: Record, count: int
 ) -> int:
-    """Search the features, in order of column. Gives the winner, or NONE."""
+    """Search the `count` varying features, in order of column. Gives the winner, or NONE."""
     search, rules, values = measure.search, measure.rules, lists.values
-    entries = lists.entries[node.side, node.entry_start : node.entry_start + node.n_entries]
-    count = _list_features(style, lists.features, entries, node.n_rows)
+    members, entries = held_by(lists, node)
     seed, wanted = scramble(node.path, rules.seed), min(rules.max_features, count)
-    floor, found, n_searched = -np.inf, False, count
-    # If none of the features drawn can split the node, all are tried.
-    for _ in range(1 if wanted == count else 2):
+    only_the_best, floor, n_found = not (rules.every_feature or rules.by_ratio), -np.inf, 0
+    screened = only_the_best and wanted == count and worth_screening(style, measure)
+    if screened:
+        floor = screen(style, measure, rows, lists, entries, count)
+    # If the features drawn have no split, all are tried. If none beats the floor, it is lowered.
+    for retries in range(2 if screened else wanted < count, -1, -1):
         for i in range(count):
-            j = style.listed[i]
-            best = style.splits[j]
-            reset(best, floor)
+            j = style.varying[i]
             if wanted < count - i and uniform(~seed, j) * (count - i) >= wanted:
                 continue
             wanted -= 1
+            if screened and not beats(search, style.ceilings[i], floor):
+                continue
+            feature, best = lists.features[j], style.splits[j]
             listed = entries[style.spans[j, 0] : style.spans[j, 1]]
-            n_known = (
-                count_up_to(listed, values, np.inf) if lists.features[j].has_blanks else len(listed)
-            )
+            n_known = count_up_to(listed, values, np.inf) if feature.has_blanks else len(listed)
             tally(search, rows, listed[n_known:], rows.sums[BLANK])
-            feature, known = lists.features[j], listed[:n_known]
+            reset(best, floor)
             search_feature(
-                style, measure, rows, groups, feature, known, values, members, best, seed ^ j
+                style,
+                measure,
+                rows,
+                groups,
+                feature,
+                listed[:n_known],
+                values,
+                members,
+                best,
+                seed ^ j,
             )
-            found |= best.found
-            if best.found and not (rules.every_feature or rules.by_ratio):
+            style.contenders[n_found] = j
+            n_found += best.found
+            if best.found and only_the_best:
                 floor = best.gain
                 if not beats(search, search.loss, floor):  # A perfect split cannot be beaten.
-                    n_searched = i + 1
                     break
-        if found:
+        if n_found:
             break
-        wanted = count
-    searched = style.listed[:n_searched]
-    search.least_gain = least_gain(style, measure, lists.features, searched)
-    return choose(rules, search, style.splits, searched, search.least_gain)
+        wanted, floor = count, 0.6 * floor if retries > 1 else -np.inf
+    contenders = style.contenders[:n_found]
+    search.least_gain = least_gain(style, measure, lists.features, contenders)
+    return choose(rules, search, style.splits, contenders, search.least_gain)

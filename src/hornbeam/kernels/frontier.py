@@ -6,20 +6,14 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import helper, kernel
-from hornbeam.kernels.division import (
-    move_lists,
-    move_members,
-    route_rows,
-    size_children,
-    spreads_blanks,
-)
+from hornbeam.kernels.division import left_goes_first, move_lists, move_rows
 from hornbeam.kernels.examination import find_split
-from hornbeam.kernels.lists import Lists
+from hornbeam.kernels.lists import Lists, find_varying, held_by
 from hornbeam.kernels.records import MAX_LEAVES, NONE, OPEN, Record
-from hornbeam.kernels.routing import EVERY_BRANCH, LevelTable
+from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.subsets import Groups
 from hornbeam.kernels.targets import TOTAL, Rows, focus, summarise, weigh
-from hornbeam.kernels.verdicts import adopt, default_branch, list_levels, open_search, stop_reason
+from hornbeam.kernels.verdicts import adopt, list_levels, open_search, start_child, stop_reason
 
 
 class Grown(NamedTuple):
@@ -65,27 +59,12 @@ def _pop(nodes: Array, heap: Array, state: Record) -> None:
 
 
 @helper
-def _place(rules: Record, state: Record, node: Record, children: Array, n_spread: int) -> None:
-    """Lay the children over their parent's span, on the other side, and note the room needed."""
-    # Spread rows outgrow the span. Depth first, nothing lies beyond it; best first, something may.
-    beyond = n_spread and rules.best_first
-    row, entry = (state.row_top, state.entry_top) if beyond else (node.row_start, node.entry_start)
-    for b in range(len(children)):
-        child = children[b]
-        child.side, child.row_start, child.entry_start = 1 - node.side, row, entry
-        row, entry = row + child.n_rows, entry + child.n_entries
-    state.need_rows, state.need_entries = row, entry
-
-
-@helper
-def _branch_for_blanks(children: Array, spreads: bool) -> int:
-    """Where blanks go if training did not say: with most rows, or if spread, most weight."""
-    if not spreads:
-        return default_branch(children[0].n_rows, children[1].n_rows)
-    heaviest = 0
-    for b in range(len(children)):
-        heaviest = b if children[b].weight > children[heaviest].weight else heaviest
-    return heaviest
+def _take_in_hand(style: Any, lists: Lists, state: Record, node: Record, index: int) -> None:
+    if state.in_hand != index:
+        entries, state.in_hand = held_by(lists, node)[1], index
+        state.n_varying = find_varying(
+            lists.features, entries, node.n_rows, style.varying, style.spans
+        )
 
 
 @helper
@@ -94,8 +73,8 @@ def _examine(
 ) -> None:
     """Summarise a node, and give it a split or a reason to stop."""
     state, rules, search, node = grown.state, measure.rules, measure.search, grown.nodes[index]
-    members = lists.members[node.side, node.row_start : node.row_start + node.n_rows]
-    weigh(rows, members, lists.weights)
+    members = held_by(lists, node)[0]
+    weigh(rules, rows, members, lists.weights)
     offset = summarise(measure, rows, members, lists.targets, grown.summaries[index])
     open_search(measure, node, rows.sums[TOTAL], offset)
     node.examined, node.n_branches = True, 2
@@ -104,8 +83,10 @@ def _examine(
         if node.stop == OPEN and state.leaves_left == 0:
             node.stop = MAX_LEAVES
         if node.stop == OPEN or rules.every_feature:
-            focus(measure, rows, members, lists.targets)
-            winner = find_split(style, measure, rows, groups, lists, node, members)
+            if not search.focused:
+                focus(measure, rows, members, lists.targets)
+            _take_in_hand(style, lists, state, node, index)
+            winner = find_split(style, measure, rows, groups, lists, node, state.n_varying)
             if node.stop == OPEN:
                 adopt(rules, search, node, winner, style.splits)
         if node.stop != OPEN:
@@ -118,26 +99,21 @@ def _examine(
 
 
 @helper
-def _divide(style: Any, rules: Record, lists: Lists, grown: Grown, node: Record) -> bool:
+def _divide(style: Any, rules: Record, lists: Lists, grown: Grown, index: int) -> bool:
     """Give a node its children. False, with the state's needs set, if there is no room for them."""
-    state, moves, spreads = grown.state, grown.moves, spreads_blanks(style)
+    state, node = grown.state, grown.nodes[index]
     state.need_nodes = state.n_nodes + node.n_branches
     if state.need_nodes > len(grown.nodes):
         return False
     children = grown.nodes[state.n_nodes : state.need_nodes]
-    missing = EVERY_BRANCH if spreads else max(node.missing_branch, 0)
-    route_rows(lists, node, grown.levels, missing, moves)
-    n_spread = size_children(lists, node, moves, children, spreads)
-    _place(rules, state, node, children, n_spread)
-    if state.need_rows > lists.members.shape[1] or state.need_entries > lists.entries.shape[1]:
+    for b in range(len(children)):
+        start_child(children[b], node, b, lists.features[node.feature].direction)
+    _take_in_hand(style, lists, state, node, index)
+    n_spread = move_rows(style, rules, lists, grown, node, children)
+    if n_spread == NONE:
         return False
-    move_members(lists, node, moves, children, n_spread)
-    move_lists(style, rules, lists, node, moves, children, n_spread)
-    if node.missing_branch == NONE:
-        node.missing_branch = _branch_for_blanks(children, spreads)
+    move_lists(style, rules, lists, grown, node, children, n_spread)
     node.first_child, state.n_nodes = state.n_nodes, state.need_nodes
-    state.row_top = max(state.row_top, state.need_rows)
-    state.entry_top = max(state.entry_top, state.need_entries)
     state.leaves_left -= node.n_branches - 1
     return True
 
@@ -161,21 +137,24 @@ def advance(
             state.need_listed = state.n_listed + len(groups.chosen.code)
             if state.need_listed > len(grown.levels.code):
                 return
+            priority = node.priority
             _examine(style, measure, rows, groups, lists, grown, index)
             if node.stop == OPEN and not best_first:
-                node.priority = index
+                node.priority = priority
                 continue
         elif node.n_branches - 1 > state.leaves_left:
             node.stop = MAX_LEAVES
         elif not _outranks(node, state.rival_priority, state.rival_path) or not _divide(
-            style, measure.rules, lists, grown, node
+            style, measure.rules, lists, grown, index
         ):
             return
         _pop(nodes, heap, state)
         if node.stop == OPEN and node.first_child == NONE:
             _push(nodes, heap, state, index)
+        flip = state.n_nodes > first_child and left_goes_first(style, nodes, first_child)
         for child in range(first_child, state.n_nodes):
             if nodes[child].n_rows:
-                # Depth first, the newest node goes next. Best first, all are examined at once.
-                nodes[child].priority = np.inf if best_first else child
+                # Depth first, the newest nodes go next. Best first, all are examined at once.
+                turn = 2 * first_child + 1 - child if flip else child
+                nodes[child].priority = np.inf if best_first else turn
                 _push(nodes, heap, state, child)

@@ -119,6 +119,33 @@ def has_rate(weight: float, excess: float, centre: float) -> bool:
     return centre <= 0 or weight * centre + excess > 1e-10 * weight * centre
 
 
+@helper
+def discount(search: Record, excess: float, left: float, right: float) -> float:
+    """The most that entropy or Poisson can gain at a cut, as a share of the chi-squared ceiling.
+
+    A sum that is a fraction x above its expectation costs at most x²/2 of it; below, (x² + x³)/2.
+    """
+    on_left, on_right = excess * left * left, -excess * right * right
+    above = on_left if on_left > on_right else on_right
+    below = -(on_left if on_left < on_right else on_right)
+    return 0.5001 + (search.skew * above + search.counter_skew * below) / (left * right)
+
+
+@helper
+def single_gain(measure: Any, left: float, signal: float) -> float:
+    """The gain of a left side of this weight and signal; -inf where the criterion has none."""
+    search, criterion = measure.search, measure.rules.criterion
+    right, rest = max(search.weight - left, search.least_weight), search.signal - signal
+    if criterion not in (POISSON, ENTROPY):
+        excess = signal - left * search.mean
+        return excess * excess * search.weight / (left * right * search.spread)
+    if criterion == POISSON and not (
+        has_rate(left, signal, search.centre) and has_rate(right, rest, search.centre)
+    ):
+        return -np.inf
+    return search.cost - single_cost(measure, left, signal) - single_cost(measure, right, rest)
+
+
 @generic
 def can_stand_alone(measure: Any, stats: Array) -> bool:
     """Whether the criterion is defined for a leaf of these rows."""
@@ -169,10 +196,13 @@ def aim(measure: Any, total: Array) -> None:
     search.fewest, search.most = rules.min_rows_leaf, search.n_rows - rules.min_rows_leaf
     search.lightest = rules.min_weight_leaf - search.least_weight
     search.heaviest = search.weight - search.lightest
+    search.mean = mean = search.signal / search.weight
     if rules.criterion == ENTROPY:  # A divergence in nats is at most the chi-squared statistic.
-        share = search.signal / search.weight
-        search.spread = share * (1 - share) * math.log(2)
+        search.spread = mean * (1 - mean) * math.log(2)
+        search.skew = (1 - mean) / (2 * mean * search.weight)
+        search.counter_skew = mean / (2 * (1 - mean) * search.weight)
     elif rules.criterion == POISSON:
-        search.spread = search.centre + search.signal / search.weight
+        search.spread = search.centre + mean
+        search.skew, search.counter_skew = 1 / (2 * search.spread * search.weight), 0.0
     else:
-        search.spread = 1 / (search.width - SLOTS)
+        search.spread, search.skew = 1 / (search.width - SLOTS), 0.0

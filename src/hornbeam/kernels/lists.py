@@ -32,30 +32,47 @@ class Lists(NamedTuple):
 
 
 @helper
-def next_list(
-    features: Array, entries: Array, start: int, feature: int, n_rows: int
-) -> tuple[int, int]:
-    """The feature, from `feature` on, whose list begins at `start`, and where that list stops."""
-    position, leap = entries[start] >> 32, 1
-    while features[feature].stop <= position:
-        far = feature + 2 * leap < len(features) and features[feature + 2 * leap].start <= position
-        leap = 2 * leap if far else 1
-        feature += leap
-    if features[feature].complete:
-        return feature, start + n_rows
-    low, high = start + 1, min(start + n_rows, len(entries))
-    while low < high:
-        middle = (low + high) >> 1
-        if entries[middle] >> 32 < features[feature].stop:
-            low = middle + 1
-        else:
-            high = middle
-    return feature, low
+def held_by(lists: Lists, node: Record) -> tuple[Array, Array]:
+    """A node's members and entries."""
+    members = lists.members[node.side, node.row_start : node.row_start + node.n_rows]
+    return members, lists.entries[node.side, node.entry_start : node.entry_start + node.n_entries]
 
 
 @helper
-def is_constant(entries: Array, n_rows: int) -> bool:
-    return len(entries) == n_rows and (entries[0] ^ entries[n_rows - 1]) >> 32 == 0
+def _end_of_list(entries: Array, start: int, n_rows: int, beyond: int) -> int:
+    """Where the list that begins at `start` stops. Its cells' positions are below `beyond`."""
+    low, high = start + 1, min(start + n_rows, len(entries))
+    while low < high:
+        middle = (low + high) >> 1
+        if entries[np.uint64(middle)] >> 32 < beyond:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@helper
+def find_varying(features: Array, entries: Array, n_rows: int, varying: Array, spans: Array) -> int:
+    """List the features that vary at a node, and where their entries lie. Gives their number."""
+    count = start = j = 0
+    while start < len(entries):
+        first, leap = entries[np.uint64(start)], 1
+        while features[np.uint64(j)].stop <= first >> 32:
+            far = j + 2 * leap < len(features) and features[j + 2 * leap].start <= first >> 32
+            leap = 2 * leap if far else 1
+            j += leap
+        feature, stop = features[np.uint64(j)], start + n_rows
+        if not feature.complete:
+            stop = _end_of_list(entries, start, n_rows, feature.stop)
+        varying[np.uint64(count)], spans[np.uint64(j), 0], spans[np.uint64(j), 1] = j, start, stop
+        count += (stop - start < n_rows) | ((first ^ entries[np.uint64(stop - 1)]) >> 32 != 0)
+        start, j = stop, j + 1
+    return count
+
+
+@helper
+def ends_in_blank(feature: Record, values: Array, listed: Array) -> bool:
+    return feature.has_blanks and np.isnan(value_at(values, listed[len(listed) - 1]))
 
 
 @helper
@@ -111,7 +128,7 @@ def best_cut(
                 above = value_at(values, run[0]) if len(run) else last
                 if implicit < above:
                     offer_side(measure, sums, sums[LEFT], best, (implicit, above))
-            if len(run) and not (np.isnan(beyond) and is_constant(run, len(run))):
+            if len(run) and not (np.isnan(beyond) and (run[0] ^ run[len(run) - 1]) >> 32 == 0):
                 scan(measure, rows, run, values, beyond, best)
 
 

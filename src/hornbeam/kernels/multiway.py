@@ -8,11 +8,11 @@ import numpy as np
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import helper, variant
 from hornbeam.kernels.cuts import scan
-from hornbeam.kernels.division import copy_entries, copy_to_two, renumbered, spreads_blanks
 from hornbeam.kernels.examination import least_gain, search_feature
 from hornbeam.kernels.impurity import aim, clear, combine, cost, information
 from hornbeam.kernels.lists import group_levels
 from hornbeam.kernels.records import LOW_HALF, NONE, ROWS, WEIGHT, Record
+from hornbeam.kernels.screening import screen, worth_screening
 from hornbeam.kernels.subsets import Groups
 from hornbeam.kernels.targets import BLANK, KNOWN, LEFT, TOTAL, Rows
 from hornbeam.kernels.verdicts import C45_ROUNDING, beats, binary_information
@@ -26,8 +26,10 @@ class Multiway(NamedTuple):
     """The arrays of `Binary`."""
 
     splits: Array
-    listed: Array
+    varying: Array
     spans: Array
+    ceilings: Array
+    contenders: Array
 
 
 @helper
@@ -134,39 +136,27 @@ def _search_known_rows(
     aim(measure, sums[TOTAL])
 
 
+@variant(worth_screening, Multiway)
+def _never(style: Any, measure: Any) -> bool:
+    return False
+
+
+@variant(screen, Multiway)
+def _no_floor(
+    style: Any, measure: Any, rows: Rows, lists: Any, entries: Array, count: int
+) -> float:
+    return -np.inf
+
+
 @variant(least_gain, Multiway)
-def _average_gain(style: Any, measure: Any, features: Array, listed: Array) -> float:
+def _average_gain(style: Any, measure: Any, features: Array, contenders: Array) -> float:
     """C4.5 compares ratios only among splits of at least average gain, and needs some gain."""
     if not measure.rules.c45:
         return -np.inf
     gains, count = 0.0, 0
-    for j in listed:
-        if style.splits[j].found and features[j].averaged:
+    for j in contenders:
+        if features[j].averaged:
             gains, count = gains + style.splits[j].gain, count + 1
     if count == 0:
         return np.inf
     return max(gains / count - 1e-3 * measure.search.weight, measure.search.tolerance)
-
-
-@variant(spreads_blanks, Multiway)
-def _always(style: Any) -> bool:
-    return True
-
-
-@variant(copy_entries, Multiway)
-def _copy_to_many(
-    style: Any, entries: Array, moves: Array, children: Array, n_spread: int, out: Array
-) -> None:
-    if len(children) == 2 and n_spread == 0:
-        copy_to_two(entries, moves, children, out)
-        return
-    for i in range(len(entries)):
-        move = moves[entries[i] & LOW_HALF]
-        branch = move >> 32
-        for b in range(max(branch, 0), branch + 1 if branch >= 0 else len(children)):
-            child = children[b]
-            if child.n_rows:
-                # Rows that go everywhere are the last `n_spread` of each child.
-                shift = child.n_rows - n_spread if branch < 0 else 0
-                out[child.entry_start + child.n_entries] = renumbered(entries[i], move) + shift
-                child.n_entries += 1

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.compiler import kernel
-from hornbeam.kernels.records import NONE
+from hornbeam.kernels.compiler import helper, kernel
+from hornbeam.kernels.records import NONE, UNDEFINED
 
 
 class Finished(NamedTuple):
-    """Arrays with an item per node of the tree. A leaf's split arrays are left as they come."""
+    """Arrays with an item per node of the tree."""
 
     parent: Array
     feature: Array
@@ -27,8 +27,8 @@ class Finished(NamedTuple):
     """(nodes, 2), or empty: the bounds on a monotone tree's values."""
 
 
-@kernel
-def add_up_sizes(nodes: Array, sizes: Array) -> None:
+@helper
+def _add_up_sizes(nodes: Array, sizes: Array) -> None:
     """Add to each node's size those of its children. Children come after their parents."""
     for index in range(len(nodes) - 1, -1, -1):
         if nodes[index].first_child != NONE:
@@ -40,7 +40,11 @@ def add_up_sizes(nodes: Array, sizes: Array) -> None:
 def write_piece(
     nodes: Array, summaries: Array, sizes: Array, ids: Array, first_level: int, out: Finished
 ) -> None:
-    """Write the nodes under the piece's root, whose id is `ids[0]`. Fills in the other ids."""
+    """Write the nodes under the piece's root, whose id is `ids[0]`. Fills in the other ids.
+
+    `sizes` comes with 1 for each node, or the size of the subtree that continues it elsewhere.
+    """
+    _add_up_sizes(nodes, sizes)
     for index in range(len(nodes)):
         node, at = nodes[index], ids[index]
         out.n_rows[at], out.weight[at], out.impurity[at] = node.n_rows, node.weight, node.impurity
@@ -49,6 +53,9 @@ def write_piece(
         if len(out.bounds):
             out.bounds[at, 0], out.bounds[at, 1] = node.low, node.high
         if node.first_child == NONE:
+            out.feature[at], out.missing_branch[at] = UNDEFINED, 0
+            out.threshold[at] = out.gap[at, 0] = out.gap[at, 1] = UNDEFINED
+            out.saw_missing[at] = out.forced[at] = False
             continue
         out.feature[at], out.threshold[at] = node.feature, node.threshold
         out.gap[at, 0], out.gap[at, 1] = node.below, node.above

@@ -20,6 +20,8 @@ OPEN, PURE, MAX_DEPTH, MIN_ROWS_SPLIT, MIN_ROWS_LEAF, MIN_WEIGHT_LEAF, MIN_CASES
 NO_SPLIT, MIN_GAIN, MAX_LEAVES = range(7, 10)
 
 NONE = -1
+UNDEFINED = -2
+"""What scikit-learn puts in a leaf's feature and threshold."""
 LOW_HALF = 0xFFFFFFFF
 
 
@@ -38,11 +40,12 @@ def record_maker(dtype: np.dtype[np.void], **fields: float) -> Callable[[], Arra
 
 
 # Fixed for one tree. `exact_sums`: whole weights, so that the order of addition does not matter.
+# `unit_weights`: every row at every node weighs 1.
 # `every_feature`: find each feature's best split, not just the winner.
 RULES = record_type(
     f8="min_weight_leaf min_gain min_cases level_penalty",
     i8="criterion n_outputs max_classes max_depth min_rows_split min_rows_leaf max_features seed",
-    b1="by_ratio c45 best_first random_cuts exact_sums every_feature",
+    b1="multiway by_ratio c45 best_first random_cuts exact_sums unit_weights every_feature",
 )
 
 # One feature. Its cells are `values[start:stop]`; rows that its list omits hold `implicit`.
@@ -55,19 +58,21 @@ FEATURE = record_type(
 )
 
 # The search at one node, and within it one feature.
-#   n_rows, weight, signal, cost   of the rows being parted
+#   n_rows, weight, signal, mean (of the signal), cost   of the rows being parted
 #   loss         the node's weight times impurity
 #   tolerance    gains closer than this are tied
 #   plain_loss   with a numeric target, the loss if every weight were 1
 #   single       one number per row decides the gain: two classes, or one numeric target
 #   spread       then, gain <= (the signal's between-sides sum of squares) / spread
+#   skew, counter_skew   what `discount` needs; a skew of 0 where that ceiling is the gain itself
+#   focused      whether the rows' signals were written along with the summary
 #   fewest ... heaviest   what the left side may hold
 #   least_gain   what a feature needed in order to compete
 SEARCH = record_type(
-    f8="n_rows weight signal cost loss tolerance plain_loss least_weight spread centre "
+    f8="n_rows weight signal mean cost loss tolerance plain_loss least_weight spread skew counter_skew centre "
     "fewest most lightest heaviest low high least_gain",
     i8="width direction missing_branch",
-    b1="single",
+    b1="single focused",
 )
 
 # A feature's best split. `information` is its intrinsic value times the node's weight, `penalty`
@@ -93,9 +98,10 @@ NODE = record_type(
 MEMBER = record_type(f8="share", u4="row n_entries")
 
 # The progress of one workspace. `work` and `leaves_left` are budgets; growth also pauses before a
-# split that the rival outranks, or when an array is shorter than its `need`.
+# split that the rival outranks, or when an array is shorter than its `need`. `in_hand` is
+# the node whose `n_varying` features were listed last.
 STATE = record_type(
     f8="rival_priority finished_rows",
     i8="rival_path work leaves_left n_nodes n_waiting n_listed row_top entry_top "
-    "need_nodes need_listed need_rows need_entries",
+    "need_nodes need_listed need_rows need_entries in_hand n_varying",
 )

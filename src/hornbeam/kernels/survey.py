@@ -5,16 +5,12 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.ceilings import ceiling, own_loss
 from hornbeam.kernels.compiler import helper, kernel
 from hornbeam.kernels.counting import CLOSED, ONE_VALUE, OPENED, Top
 from hornbeam.kernels.cuts import offer_side, scan
+from hornbeam.kernels.edges import best_edge, mark_live, passes
 from hornbeam.kernels.impurity import (
-    can_stand_alone,
     combine,
-    cost_of_terms,
-    single_cost,
-    term,
 )
 from hornbeam.kernels.large_nodes import Survey, open_node
 from hornbeam.kernels.lists import blank_sides
@@ -22,15 +18,8 @@ from hornbeam.kernels.records import NONE, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.subsets import Groups, best_subset
-from hornbeam.kernels.targets import BLANK, LEFT, RIGHT, TOTAL, Rows, focus
-from hornbeam.kernels.verdicts import (
-    fits,
-    reset,
-)
-
-# Splits this many tolerances short of the best edge still compete, so that ties fall as they do
-# when every cut is tried.
-_MARGIN = 64
+from hornbeam.kernels.targets import LEFT, Rows, focus
+from hornbeam.kernels.verdicts import MARGIN, reset
 
 
 @helper
@@ -44,78 +33,6 @@ def _by_slot(measure: Any, summary: Array, counts: Array, room: Array) -> tuple[
             room[b, slot] = counts[b, SLOTS + k]
             slot += summary[k] > 0
     return (room[: len(counts)],)
-
-
-@helper
-def _passes(search: Record, sums: Array, counts: Array) -> int:
-    """Note a feature's blanks. Gives the number of sides that they can take."""
-    combine(sums[BLANK], counts[0], 0.0, counts[0], search.width)
-    return 2 if counts[0, ROWS] else 1
-
-
-@helper
-def _side_costs(measure: Any, total: Array, left: Array) -> tuple[float, float]:
-    search, weight = measure.search, left[WEIGHT]
-    if search.single:
-        signal = left[np.uint32(search.width - 1)]
-        others = single_cost(measure, search.weight - weight, search.signal - signal)
-        return single_cost(measure, weight, signal), others
-    own_terms = other_terms = 0.0
-    for k in range(SLOTS, search.width):
-        own_terms += term(measure, left[k])
-        other_terms += term(measure, total[k] - left[k])
-    others = cost_of_terms(measure, other_terms, search.weight - weight)
-    return cost_of_terms(measure, own_terms, weight), others
-
-
-@helper
-def _best_edge(measure: Any, sums: Array, counts: Array, ceilings: Array) -> float:
-    """The best allowed gain between two buckets. Also fills in a cheap ceiling for each bucket."""
-    search, left, right, best = measure.search, sums[LEFT], sums[RIGHT], -np.inf
-    total = sums[TOTAL]
-    for b in range(len(counts)):
-        ceilings[b] = -np.inf
-    for attempt in range(_passes(search, sums, counts)):
-        blank_sides(search, sums, attempt)
-        before = _side_costs(measure, total, left)[0]
-        for b in range(1, len(counts)):
-            if counts[b, ROWS]:
-                combine(left, left, 1.0, counts[b], search.width)
-                through, after = _side_costs(measure, total, left)
-                # Adding rows never lowers a side's loss, so leaving the bucket out gives a ceiling.
-                most = search.cost - before - after + own_loss(measure, counts[b])
-                ceilings[b], before = max(ceilings[b], most), through
-                if search.cost - through - after > best and fits(search, left[ROWS], left[WEIGHT]):
-                    combine(right, total, -1.0, left, search.width)
-                    if can_stand_alone(measure, left) and can_stand_alone(measure, right):
-                        best = search.cost - through - after
-    return best
-
-
-@helper
-def _mark_live(
-    measure: Any,
-    sums: Array,
-    counts: Array,
-    only: Array,
-    ceilings: Array,
-    floor: float,
-    live: Array,
-) -> int:
-    """Mark the buckets that could hold or border the best cut. Gives `n_opened`."""
-    search, n_cells, any_live = measure.search, 0, False
-    for attempt in range(_passes(search, sums, counts)):
-        blank_sides(search, sums, attempt)
-        for b in range(1, len(counts)):
-            undecided = counts[b, ROWS] and live[b] == CLOSED and ceilings[b] >= floor
-            if undecided and not np.isnan(only[b]):
-                live[b] = ONE_VALUE
-            elif undecided and not ceiling(measure, sums, counts[b]) < floor:
-                live[b] = OPENED
-                n_cells += int(counts[b, ROWS])
-            any_live |= live[b] != CLOSED
-            combine(sums[LEFT], sums[LEFT], 1.0, counts[b], search.width)
-    return n_cells if any_live else NONE
 
 
 @helper
@@ -161,22 +78,22 @@ def survey_numbers(
             own = _buckets(survey.features[j])
             if not survey.features[j].n_levels:
                 (counts,) = _by_slot(measure, summary, survey.counts[i, own], room)
-                floor = max(floor, _best_edge(measure, rows.sums, counts, ceilings[own]))
+                floor = best_edge(measure, rows.sums, counts, ceilings[own], floor)
             elif survey.splits[i, j].found:
                 floor = max(floor, survey.splits[i, j].gain)
-        floor -= _MARGIN * measure.search.tolerance
+        floor -= MARGIN * measure.search.tolerance
         for j in range(len(survey.features)):
             own, survey.n_opened[i, j] = _buckets(survey.features[j]), NONE
             if not survey.features[j].n_levels:
                 reset(survey.splits[i, j], floor)
-                bounds, last = ceilings[own], 0
-                for b in range(1, len(bounds)):
-                    last = b if bounds[b] >= floor else last
+                bounds, sizes, last = ceilings[own], survey.counts[i, own], own.stop - own.start - 1
+                while last and not (bounds[np.uint32(last)] >= floor and sizes[last, ROWS]):
+                    last -= 1
                 if last:
                     own = slice(own.start, own.start + last + 1)
                     (counts,) = _by_slot(measure, summary, survey.counts[i, own], room)
                     only, live = survey.only[own], survey.live[i, own]
-                    survey.n_opened[i, j] = _mark_live(
+                    survey.n_opened[i, j] = mark_live(
                         measure, rows.sums, counts, only, bounds, floor, live
                     )
 
@@ -193,7 +110,7 @@ def _settle_feature(
     best: Record,
 ) -> None:
     search, sums = measure.search, rows.sums
-    for attempt in range(_passes(search, sums, counts)):
+    for attempt in range(passes(search, sums, counts)):
         last, start = blank_sides(search, sums, attempt), 0
         for b in range(1, len(counts)):
             beyond, stop = last, start + int(counts[b, ROWS]) * (live[b] == OPENED)

@@ -18,6 +18,7 @@ class Rows(NamedTuple):
     """The rows of the node in hand. For each output, a row adds its amount to its slot."""
 
     weight: Array
+    """All 1 until `weigh` has others to write."""
     slot: Array
     amount: Array
     signal: Array
@@ -26,9 +27,9 @@ class Rows(NamedTuple):
 
 
 @helper
-def weigh(rows: Rows, members: Array, weights: Array) -> None:
-    n_rows = weight = 0.0
-    for i in range(len(members)):
+def weigh(rules: Record, rows: Rows, members: Array, weights: Array) -> None:
+    n_rows = weight = 1.0 * len(members) * rules.unit_weights
+    for i in range(0 if rules.unit_weights else len(members)):
         rows.weight[i] = weights[members[i].row] * members[i].share
         n_rows += members[i].share
         weight += rows.weight[i]
@@ -65,11 +66,14 @@ def summarise(measure: Any, rows: Rows, members: Array, targets: Array, summary:
             for i in range(len(members)):
                 amount = rows.weight[i] * labels[members[i].row]
                 first, second = first + (rows.weight[i] - amount), second + amount
+                rows.signal[i] = amount
             counts[0], counts[1] = first, second
         else:
             for i in range(len(members)):
                 counts[np.uint32(labels[members[i].row])] += rows.weight[i]
-    return name_slots(measure, rows, summary)
+    offset = name_slots(measure, rows, summary)
+    measure.search.focused = measure.search.single and measure.rules.max_classes == 2
+    return offset
 
 
 @generic
@@ -115,12 +119,13 @@ def _summarise_numbers(
         mean, residue = first + excess / total[WEIGHT], 0.0
         for i in range(len(members)):
             excess = numbers[members[i].row] - mean
-            residue += rows.weight[i] * excess
+            rows.signal[i] = rows.weight[i] * excess
+            residue += rows.signal[i]
             own = loss_about(measure.rules, excess, mean)
             loss, plain_loss = loss + rows.weight[i] * own, plain_loss + own
         summary[output], total[SLOTS + output] = mean, residue
     centre_on(measure, summary)
-    measure.search.plain_loss = plain_loss
+    measure.search.plain_loss, measure.search.focused = plain_loss, measure.search.single
     return loss
 
 

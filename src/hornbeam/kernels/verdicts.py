@@ -13,6 +13,9 @@ from hornbeam.kernels.records import NONE, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable
 
 ROUNDING = 1e-13
+MARGIN = 64
+"""A floor on gains lies this many tolerances under the best in sight, so that ties fall as they do
+when every cut is tried."""
 C45_ROUNDING = 1e-6
 """Release 8 calls gains per case, ratios and weights equal when they are this close."""
 
@@ -186,7 +189,7 @@ def start_child(child: Record, parent: Record, branch: int, direction: int) -> N
         child.high = parent.middle
     elif direction:
         child.low = parent.middle
-    child.first_child, child.stop = NONE, r.OPEN
+    child.first_child, child.stop, child.side = NONE, r.OPEN, 1 - parent.side
     child.n_rows, child.n_entries, child.weight, child.impurity = 0, 0, 0.0, 0.0
     child.n_listed = 0
     child.examined = child.forced = child.saw_missing = False
