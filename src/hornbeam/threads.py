@@ -44,15 +44,23 @@ class Team:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def shares(self, nanoseconds: Ints) -> list[slice]:
+    def _n_shares(self, nanoseconds: int) -> int:
+        even = min(nanoseconds // _LEAST_SHARE, 3 * self.size) if self.size > 1 else 1
+        return max(even, nanoseconds // _MOST_SHARE, 1)
+
+    def even_shares(self, n_items: int, nanoseconds: int) -> list[slice]:
         """Items that take about so long each, as runs that are worth a thread, yet not long."""
+        return slices(n_items, -(-n_items // self._n_shares(n_items * nanoseconds)))
+
+    def shares(self, nanoseconds: Ints) -> list[slice]:
+        """`even_shares`, for items that differ."""
         ends = nanoseconds.cumsum()
-        total = int(ends[-1]) if len(ends) else 0
-        even = min(total // _LEAST_SHARE, 3 * self.size) if self.size > 1 else 1
-        count = max(even, total // _MOST_SHARE)
-        if count < 2 or len(ends) < 2:
-            return [slice(0, len(ends))] if len(ends) else []
-        cuts = (ends - nanoseconds / 2).searchsorted([total * k / count for k in range(1, count)])
+        count = self._n_shares(int(ends[-1])) if len(ends) > 1 else 1
+        if count == 1:
+            return slices(len(ends), len(ends))
+        cuts = (ends - nanoseconds / 2).searchsorted(
+            [ends[-1] * k / count for k in range(1, count)]
+        )
         return [slice(*pair) for pair in pairwise(sorted({0, *cuts.tolist(), len(ends)}))]
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from hornbeam import threads
-from hornbeam.growth import crew, large_table, shard
+from hornbeam.growth import crew, economy, shard
 from hornbeam.growth import grow as growing
 from hornbeam.growth.candidates import examine
 from hornbeam.growth.settings import Sample, Settings
 from hornbeam.tree.columns import checked_columns
+from hornbeam.tree.routing import apply
 from hornbeam.tree.schema import Feature
 from tests.growth.reference import assert_same_tree, random_sample
 
@@ -19,16 +20,20 @@ COUNTED = ["gini", "entropy", "squared_error", "poisson"]
 
 @pytest.fixture
 def grow_counting(monkeypatch):
-    """Grows a tree, counting at every node of at least `least_rows` rows."""
+    """Grows a tree, counting at every node of at least `least_rows` rows.
 
-    def grow(sample, settings, least_rows, **options):
+    From depth `refine_at` on, it counts in finer buckets.
+    """
+
+    def grow(sample, settings, least_rows, refine_at=None, **options):
         with monkeypatch.context() as patch:
             patch.setattr(growing, "_LARGE_TABLE", 0)
-            patch.setattr(large_table, "suits", lambda *_: True)
-            patch.setattr(large_table, "counting_pays", lambda *about: about[3] >= least_rows)
+            patch.setattr(economy, "root_is_counted", lambda *_: True)
+            patch.setattr(economy, "counting_pays", lambda *about: about[3] >= least_rows)
+            patch.setattr(economy, "finer_buckets", lambda *about: 1024 * (about[4] == refine_at))
             patch.setattr(shard, "_CELLS_AT_ONCE", 1)
             tree = growing.grow(sample, settings, **options)
-        assert "codes" in sample.prepared
+        assert "coding" in sample.prepared
         return tree
 
     return grow
@@ -45,7 +50,7 @@ def test_counts_give_the_tree_that_sorted_lists_give(criterion, grow_counting):
             min_rows_leaf=int(rng.choice([1, 1, 5, 200])),
             level_penalty=float(rng.choice([0, 1])),
         )
-        counted = grow_counting(sample, settings, int(rng.choice([20, 500])))
+        counted = grow_counting(sample, settings, int(rng.choice([20, 500])), seed % 6)
         assert_same_tree(counted, growing.grow(sample, settings))
 
 
@@ -55,7 +60,7 @@ def test_best_first_growth_is_the_same_in_both_phases(criterion, grow_counting):
         rng = np.random.default_rng(seed)
         sample = random_sample(rng, criterion, 2000)
         settings = Settings(criterion=criterion, max_leaves=int(rng.choice([2, 9, 60, 300])))
-        counted = grow_counting(sample, settings, int(rng.choice([20, 400])))
+        counted = grow_counting(sample, settings, int(rng.choice([20, 400])), seed % 4)
         assert_same_tree(counted, growing.grow(sample, settings))
 
 
@@ -105,3 +110,36 @@ def test_the_extremes_of_floating_point_are_bucketed_exactly(grow_counting):
     columns = checked_columns(X, [Feature(f"x{j}") for j in range(len(pools))])
     sample = Sample(columns, rng.integers(0, 2, (1, 3000), np.int32), (2,))
     assert_same_tree(grow_counting(sample, Settings(), 100), growing.grow(sample, Settings()))
+
+
+def test_noise_is_counted_in_finer_buckets_and_gives_the_sorted_tree(monkeypatch):
+    rng, chosen, choose = np.random.default_rng(0), [], economy.finer_buckets
+    X, settings = rng.normal(size=(100_000, 6)), Settings(max_depth=5)
+    columns = checked_columns(X, [Feature(f"x{j}") for j in range(6)])
+    sample = Sample(columns, rng.integers(0, 2, (1, len(X)), np.int32), (2,))
+    monkeypatch.setattr(
+        economy, "finer_buckets", lambda *a: chosen.append(choose(*a)) or chosen[-1]
+    )
+    counted = growing.grow(sample, settings)
+    assert any(chosen)
+    monkeypatch.setattr(economy, "root_is_counted", lambda *_: False)
+    assert_same_tree(counted, growing.grow(sample, settings))
+
+
+@pytest.mark.parametrize("criterion", COUNTED)
+def test_screening_passes_over_no_winner(criterion):
+    """`examine` searches every feature in full, where growth first rules most of them out."""
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        sample = random_sample(rng, criterion, int(rng.choice([60, 300, 1500])))
+        settings = Settings(
+            criterion=criterion, max_depth=4, min_rows_leaf=int(rng.choice([1, 20]))
+        )
+        tree = growing.grow(sample, settings)
+        leaves = apply(tree, sample.columns)
+        for node in np.flatnonzero(~tree.is_leaf):
+            rows = np.flatnonzero((node <= leaves) & (leaves < tree.subtree_end[node]))
+            verdict = examine(sample, settings, rows)
+            split = verdict.candidates[verdict.chosen].split
+            found = tree.feature[node], tree.threshold[node]
+            np.testing.assert_equal(found, (split.feature, split.threshold))

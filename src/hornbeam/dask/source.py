@@ -59,7 +59,7 @@ class Partitions:
         self._add_totals(top, children)
 
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
-        all_coded = np.diff(self.buckets.starts).max() <= N_BUCKETS
+        all_coded = self.buckets.widest <= N_BUCKETS
         held = [[None] * len(self.parts) if all_coded else self.parts, self.codes, self.groupings]
         counts = self._pass(passes.count, held, top, nodes, out.shape[2])
         out[:] = self.workers.merged(np.add, counts)

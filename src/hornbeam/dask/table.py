@@ -84,7 +84,7 @@ class SpreadTable:
             _compile(self.drawn, plan.settings)
         else:  # Hardly a row has weight. Any buckets give the same tree.
             columns = Columns(np.zeros((1, plan.n_features)), self.features, 1)
-        buckets = Buckets.fitted(columns, plan.n_levels, Team(1), one_in=1)
+        buckets = Buckets.fitted(columns, plan.features, Team(1), one_in=1)
         return buckets, self.workers.each(passes.code, [self.parts], buckets)
 
 

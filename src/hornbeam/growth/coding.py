@@ -1,10 +1,11 @@
 """A table's cells as bucket codes. The buckets decide only how fast a tree grows, never which."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from hornbeam.arrays import Array, Floats, Ints
+from hornbeam.arrays import Array, Floats
 from hornbeam.kernels.buckets import N_BUCKETS, Coding, choose_buckets, encode
 from hornbeam.kernels.cells import gather
 from hornbeam.threads import Team, slices
@@ -19,7 +20,8 @@ class Buckets:
     """Every feature's buckets, numbered one feature after another."""
 
     coding: Coding
-    starts: Ints
+    features: Array
+    """A plan's feature records, with where their buckets are."""
     only: Floats
     """Per bucket, the one value that it can hold, or NaN."""
     density: float
@@ -29,19 +31,19 @@ class Buckets:
     def fitted(
         cls,
         columns: Columns,
-        n_levels: list[int],
+        features: Array,
         team: Team,
         most: int = N_BUCKETS,
         one_in: int = 48,
     ) -> "Buckets":
         """At `most` so many buckets per feature, of about equal size, from a sample of the rows."""
-        n_features, size = len(n_levels), max(min(columns.n_rows // one_in, 8192), 4 * most)
+        n_features, size = len(features), max(min(columns.n_rows // one_in, 8192), 4 * most)
         spaced = np.arange(min(size, columns.n_rows)) * 0.6180339887498949 % 1
         rows = np.sort(spaced * columns.n_rows).astype(np.uint32)
         tops, sizes = np.full((n_features, most), np.inf), np.empty(n_features, np.int64)
         guesses = np.empty((n_features, max(8 * most, 4096)), np.min_scalar_type(most - 1))
         coding = Coding(tops, np.empty((n_features, 2)), guesses)
-        cells, levels = columns.cells, np.array(n_levels, np.int64)
+        cells, levels = columns.cells, features["n_levels"].copy()
 
         def choose(part: slice) -> float:
             samples = np.empty((part.stop - part.start, len(rows)))
@@ -57,19 +59,15 @@ class Buckets:
             feature, below = np.nonzero(np.nextafter(tops[:, :-1], np.inf) == tops[:, 1:])
         real = np.isfinite(tops[feature, below + 1])
         only[(starts[feature] + below + 1)[real]] = tops[feature, below + 1][real]
-        return cls(coding, starts, only, 1 - omitted / n_features)
-
-    @property
-    def most(self) -> int:
-        """The most buckets that a feature can have."""
-        return int(self.coding.tops.shape[1])
-
-    def describe(self, features: Array) -> Array:
-        """A copy of a plan's feature records that says where their buckets are."""
         features = features.copy()
-        features["column"] = np.arange(len(features))
-        features["bucket_start"], features["n_buckets"] = self.starts[:-1], np.diff(self.starts)
-        return features
+        features["column"] = np.arange(n_features)
+        features["bucket_start"], features["n_buckets"] = starts[:-1], sizes
+        return cls(coding, features, only, 1 - omitted / n_features)
+
+    @cached_property
+    def widest(self) -> int:
+        """The most buckets that any feature has."""
+        return int(self.features["n_buckets"].max())
 
     def encode(self, columns: Columns, team: Team) -> Array:
         """(features, rows): each cell's bucket."""

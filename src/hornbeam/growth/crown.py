@@ -66,15 +66,16 @@ def _plan_counts(parents: Ready, kept: bool, n_rows: Ints, large: Bools) -> tupl
     their rows, then the derived. Also, for each, the places of its parent and sibling if it is
     derived; and the number of those first siblings.
     """
-    larger = np.arange(0, len(n_rows), 2) + n_rows.reshape(-1, 2).argmax(axis=1)
-    derived = larger[large[larger] & kept]
-    siblings, direct = derived ^ 1, large.copy()
-    direct[derived], serving = False, siblings[~large[siblings]]
-    counted = np.concatenate([serving, np.flatnonzero(direct), derived])
-    place, origins = np.empty(len(n_rows), np.int64), np.full((len(counted), 2), NONE)
-    place[counted] = np.arange(len(counted))
-    origins[place[derived]] = np.column_stack([parents.places[derived // 2], place[siblings]])
-    return counted, origins, len(serving)
+    sizes, is_large, derived = n_rows.tolist(), large.tolist(), {}
+    for left, place in zip(range(0, len(sizes), 2), parents.places.tolist(), strict=True):
+        larger = left + (sizes[left + 1] > sizes[left])
+        if kept and is_large[larger]:
+            derived[larger] = place
+    serving = [child ^ 1 for child in derived if not is_large[child ^ 1]]
+    direct = serving + [c for c in range(len(sizes)) if is_large[c] and c not in derived]
+    places = {child: place for place, child in enumerate(direct)}
+    origins = [(NONE, NONE)] * len(direct) + [(p, places[c ^ 1]) for c, p in derived.items()]
+    return np.array([*direct, *derived], np.int64), np.array(origins, np.int64), len(serving)
 
 
 class Crown:
@@ -149,7 +150,7 @@ class Crown:
             large_nodes.subtract(flat, flat_wholes, origins, places + skip)
             search.mark(places)
 
-        self.team.map(mark, self.team.shares(np.full(len(nodes), 5 * counts[0].size)))
+        self.team.map(mark, self.team.even_shares(len(nodes), 3 * counts[0].size))
         if self.source.refine(search):
             return self._search(nodes, np.full((len(nodes), 2), NONE))
         self.source.settle(search)

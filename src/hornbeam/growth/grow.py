@@ -67,9 +67,9 @@ def _grow_sorted(
 
 def _method(plan: Plan, sample: Sample) -> Callable[..., Piece]:
     if plan.n_rows * plan.n_features >= _LARGE_TABLE:
-        from hornbeam.growth import large_table
+        from hornbeam.growth import economy, large_table
 
-        if large_table.suits(plan, sample):
+        if economy.root_is_counted(plan, sample):
             return large_table.grow_large
     return _grow_sorted
 

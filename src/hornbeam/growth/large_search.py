@@ -1,6 +1,7 @@
 """The search at some large nodes: counts in, lists to collect out; then their cells in."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -20,10 +21,10 @@ class LargeSearch:
     """Threads may `mark` different nodes at once, and then `settle` different lists."""
 
     def __init__(self, plan: Plan, buckets: Buckets, top: Top, nodes: Ints, counts: Floats) -> None:
-        self.plan, self.top = plan, top
+        self.plan, self.top, self.widest = plan, top, buckets.widest
         by_feature, by_level = (len(nodes), plan.n_features), (len(nodes), plan.level_room)
         self.survey = Survey(
-            buckets.describe(plan.features),
+            buckets.features,
             buckets.only,
             nodes,
             counts,
@@ -34,7 +35,7 @@ class LargeSearch:
         )
 
     def _room_for_counts(self) -> Floats:
-        return np.empty((self.survey.features["n_buckets"].max(), self.survey.counts.shape[2]))
+        return np.empty((self.widest, self.survey.counts.shape[2]))
 
     def mark(self, part: Ints) -> None:
         """Settle the categories and mark the live buckets, for these places in `nodes`."""
@@ -44,9 +45,9 @@ class LargeSearch:
             survey_levels(measure, rows, plan.new_groups(plan.n_rows), self.top, survey, room, part)
         survey_numbers(measure, rows, self.top, survey, room, np.empty(len(survey.only)), part)
 
-    @property
+    @cached_property
     def n_opened(self) -> int:
-        """The cells in all opened buckets."""
+        """The cells in all opened buckets, once every node is marked."""
         return int(np.maximum(self.survey.n_opened, 0).sum())
 
     def live_lists(self) -> tuple[Array, Ints]:

@@ -26,13 +26,23 @@ class Shard:
     def __init__(
         self, plan: Plan, sample: Sample, rows: Ints, buckets: Buckets, codes: Array, team: Team
     ) -> None:
-        self.plan, self.buckets, self.team, self.columns = plan, buckets, team, sample.columns
-        self.features, self.measure = buckets.describe(plan.features), plan.new_measure(0)
+        self.plan, self.team, self.columns = plan, team, sample.columns
+        self.measure = plan.new_measure(0)
         chosen = slice(None) if len(rows) == sample.n_rows else rows
         weights = plan.weights_of(sample.weights, chosen, 0)
         batch = Batch(rows.astype(np.uint32), np.array(sample.targets[0, chosen]), weights)
         self.held = Held(self.columns.cells, codes, batch, np.array([[0, len(rows)]], np.int64))
         self.spare = Batch(*map(np.empty_like, batch))
+        self.recode(buckets, codes)
+
+    def recode(self, buckets: Buckets, codes: Array) -> None:
+        """Count by these codes from now on."""
+        self.buckets, self.held = buckets, self.held._replace(codes=codes)
+        labels = self.plan.weighting.uniform and bool(self.plan.n_classes)
+        in_integers = (buckets.features["n_levels"] < N_BUCKETS) & labels
+        self._by_kernel = [
+            buckets.features.compress(which) for which in (in_integers, ~in_integers)
+        ]
 
     def resume(self, batch: Batch, spans: Ints) -> None:
         """Hold the rows as another shard of the same table had them grouped."""
@@ -42,8 +52,10 @@ class Shard:
     def rows_of(self, node: int) -> Ints:
         return self.held.batch.rows[slice(*self.held.spans[node])]
 
-    def _sizes(self, nodes: Ints) -> Ints:
-        return self.held.spans[nodes, 1] - self.held.spans[nodes, 0]
+    def sizes(self, nodes: Ints) -> Ints:
+        starts, stops = self.held.spans.take(nodes, 0).T
+        sizes: Ints = stops - starts
+        return sizes
 
     def total(self, top: Top, nodes: Ints) -> None:
         """Fill these nodes' totals."""
@@ -52,29 +64,23 @@ class Shard:
     def divide(self, top: Top, parents: Ints) -> None:
         """Pass these nodes' rows to their children, and fill the children's totals."""
         self.held = self.held._replace(spans=longer(self.held.spans, len(top.nodes)))
-        tops, most_buckets = self.buckets.coding.tops, self.features["n_buckets"].max()
+        features, tops = self.buckets.features, self.buckets.coding.tops
 
         def divide(part: slice) -> None:
-            branches = np.empty(most_buckets, np.int64)
-            counting.divide(
-                self.held, top, self.features, tops, parents[part], self.spare, branches
-            )
+            branches = np.empty(self.buckets.widest, np.int64)
+            counting.divide(self.held, top, features, tops, parents[part], self.spare, branches)
             self.total(top, (top.nodes["first_child"][parents[part], None] + [0, 1]).ravel())
 
-        self.team.map(divide, self.team.shares(4 * self._sizes(parents)))
+        self.team.map(divide, self.team.shares(4 * self.sizes(parents)))
 
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
         """Fill `out[i, bucket]` with the statistics of node `nodes[i]`."""
-        plan, coded = self.plan, self.features["n_levels"] < N_BUCKETS
-        lane = (
-            N_BUCKETS if self.held.codes.itemsize == 1 else MOST_BUCKETS
-        ) + counting.LANE_PADDING
-        in_integers = coded & (plan.weighting.uniform and bool(plan.n_classes))
-        narrow, others = self.features.compress(in_integers), self.features.compress(~in_integers)
-        work = int(self._sizes(nodes).sum()) + len(nodes) * out[0].size // plan.n_features
+        plan, (narrow, others) = self.plan, self._by_kernel
+        lane = N_BUCKETS if self.held.codes.itemsize == 1 else MOST_BUCKETS
+        work = int(self.sizes(nodes).sum()) + len(nodes) * out[0].size // plan.n_features
 
         def count_fours(part: slice) -> None:
-            whole = np.zeros((plan.max_classes, 4 * lane), np.uint32)
+            whole = np.zeros((plan.max_classes, 4 * (lane + counting.LANE_PADDING)), np.uint32)
             counting.count_labels(
                 self.held, narrow[4 * part.start : 4 * part.stop], nodes, out, whole
             )
@@ -82,8 +88,8 @@ class Shard:
         def count(part: slice) -> None:
             counting.count(self.measure, self.held, top, others[part], nodes, out)
 
-        self.team.map(count_fours, self.team.shares(np.full(-(-len(narrow) // 4), 4 * work)))
-        self.team.map(count, self.team.shares(np.full(len(others), 2 * work)))
+        self.team.map(count_fours, self.team.even_shares(-(-len(narrow) // 4), 4 * work))
+        self.team.map(count, self.team.even_shares(len(others), 2 * work))
 
     def collect(self, nodes: Ints, live: Array, lists: Array, most: Ints) -> Batch:
         """The opened cells of these lists, which have at most so many each. Sets their spans."""
@@ -97,7 +103,7 @@ class Shard:
     def settle(self, search: LargeSearch) -> None:
         """Find the best cut of every live feature."""
         (lists, n_opened), survey = search.live_lists(), search.survey
-        passed = self._sizes(survey.nodes[lists["owner"]]) * (n_opened > 0)
+        passed = self.sizes(survey.nodes[lists["owner"]]) * (n_opened > 0)
 
         most = max(_CELLS_AT_ONCE, self.plan.n_rows // (8 * self.team.size))
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from hornbeam.arrays import Array, Bools, Floats, Ints
 from hornbeam.errors import HornbeamError
+from hornbeam.kernels.records import UNDEFINED
 from hornbeam.tree.sklearn_surface import SklearnSurface
 
 NO_NODE = -1
-UNDEFINED = -2
 
 # What the split arrays hold at a leaf.
 AT_A_LEAF: dict[str, Any] = {

@@ -1,0 +1,64 @@
+"""Which way of searching costs least. No choice here changes the tree.
+
+The constants are measured nanoseconds.
+"""
+
+import math
+
+import numpy as np
+
+from hornbeam.arrays import Bools, Ints
+from hornbeam.growth.crown import counts_can_decide
+from hornbeam.growth.plan import Plan
+from hornbeam.growth.settings import Sample
+from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
+from hornbeam.kernels.records import GINI, SQUARED_ERROR
+
+_MOST_SORTED_CELLS = 1 << 21
+
+
+def counting_pays(
+    plan: Plan, n_buckets: int, density: float, n_rows: Ints, depth: Ints, opened_share: float
+) -> Bools:
+    """Which of these nodes cost less counted than sorted. `density` is as `Buckets` has it."""
+    settings, width, plain = plan.settings, plan.width(0), plan.criterion in (GINI, SQUARED_ERROR)
+    scan = (3.0 if plain else 5.0) + (plan.max_classes > 2) * (1.5 if plain else 6.0)
+    count = (1.3 if plan.rules["exact_sums"] else 3.0) + 60 * opened_share
+    survey = n_buckets * (width + 2) * (4 if plain else 12)
+    most_levels = max(math.log2(settings.max_leaves) / 2, 1)
+    most_sorted = max(_MOST_SORTED_CELLS, 4 * n_buckets * width)
+
+    def pays(n_rows: int, depth: int) -> bool:
+        cells, levels = (
+            n_rows * plan.n_features,
+            min(max(settings.max_depth - depth, 1), most_levels),
+        )
+        to_sort = cells * density * (scan + 1.5 * (n_rows > 20_000))  # Beyond the cache.
+        # Sorting and setting up are paid once, and so are shared by the levels that remain.
+        to_sort += (cells * 18 + 300_000) / levels**1.5
+        # Where sorting comes in the end, each large node means one more workspace.
+        to_count = cells * count + survey + 400_000 * (levels > 6 or plan.best_first)
+        return bool(to_count < to_sort or cells > most_sorted)
+
+    return np.array(list(map(pays, n_rows.tolist(), depth.tolist())), bool)
+
+
+def root_is_counted(plan: Plan, sample: Sample) -> bool:
+    """Whether counting can serve, and pays for long enough to repay coding the table."""
+    n_buckets = sum(n_levels + 1 if n_levels else N_BUCKETS for n_levels in plan.n_levels)
+    possible = counts_can_decide(plan) and not sample.columns.is_sparse
+    worth_coding = "coding" in sample.prepared or 4 * plan.n_rows > sample.n_rows
+    quarter = np.array([plan.n_rows // 4]), np.array([1])
+    return possible and worth_coding and bool(counting_pays(plan, n_buckets, 1.0, *quarter, 0.0)[0])
+
+
+def finer_buckets(
+    plan: Plan, n_buckets: int, n_cells: int, n_rows: Ints, depth: int, n_opened: int
+) -> int | None:
+    """Buckets per feature with which to code `n_cells` again, if these nodes opened too many."""
+    # Chance moves a cut's sums by the root of the rows, and a bucket must hide less than that.
+    wanted = 1 << int(4 * math.sqrt(n_rows.max())).bit_length()
+    most = min(max(wanted, 4 * N_BUCKETS), MOST_BUCKETS)
+    n_more = len(n_rows) * n_buckets * (most // N_BUCKETS - 1)
+    saved_per_level = 35 * n_opened - 6 * n_more * (plan.width(0) + 2)
+    return most if saved_per_level * min(plan.settings.max_depth - depth, 4) > 8 * n_cells else None
