@@ -64,6 +64,10 @@ class Buckets:
         features["bucket_start"], features["n_buckets"] = starts[:-1], sizes
         return cls(coding, features, only, 1 - omitted / n_features)
 
+    @property
+    def are_fine(self) -> bool:
+        return bool(self.coding.tops.shape[1] > N_BUCKETS)
+
     @cached_property
     def widest(self) -> int:
         """The most buckets that any feature has."""

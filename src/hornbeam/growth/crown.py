@@ -97,8 +97,10 @@ class Crown:
 
     @property
     def batch_size(self) -> int:
-        """The most parents to divide at once."""
-        return math.ceil(_BYTES_PER_BATCH / (16 * len(self.source.buckets.only) * self.width))
+        """The most parents to divide at once. Fine codes leave less memory for counts."""
+        buckets = self.source.buckets
+        room = _BYTES_PER_BATCH // 8 if buckets.are_fine else _BYTES_PER_BATCH
+        return math.ceil(room / (16 * len(buckets.only) * self.width))
 
     def start(self, first: Split | None) -> Ready:
         """Describe and search the root."""

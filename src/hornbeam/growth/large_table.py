@@ -37,7 +37,7 @@ class _Table(Shard):
         super().__init__(plan, sample, rows, buckets, codes, team)
 
     def refine(self, search: LargeSearch) -> bool:
-        if self.held.codes.itemsize > 1 or not search.n_opened:
+        if self.buckets.are_fine or not search.n_opened:
             return False
         nodes, table = search.survey.nodes, (len(self.buckets.only), self.held.codes.size)
         depth = int(search.top.nodes["depth"][nodes[0]])

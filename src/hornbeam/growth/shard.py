@@ -26,13 +26,13 @@ class Shard:
     def __init__(
         self, plan: Plan, sample: Sample, rows: Ints, buckets: Buckets, codes: Array, team: Team
     ) -> None:
+        """The shard may reorder `rows`."""
         self.plan, self.team, self.columns = plan, team, sample.columns
         self.measure = plan.new_measure(0)
         chosen = slice(None) if len(rows) == sample.n_rows else rows
         weights = plan.weights_of(sample.weights, chosen, 0)
-        batch = Batch(rows.astype(np.uint32), np.array(sample.targets[0, chosen]), weights)
+        batch = Batch(rows.astype(np.uint32, copy=False), np.array(sample.targets[0, chosen]), weights)
         self.held = Held(self.columns.cells, codes, batch, np.array([[0, len(rows)]], np.int64))
-        self.spare = Batch(*map(np.empty_like, batch))
         self.recode(buckets, codes)
 
     def recode(self, buckets: Buckets, codes: Array) -> None:
@@ -47,7 +47,6 @@ class Shard:
     def resume(self, batch: Batch, spans: Ints) -> None:
         """Hold the rows as another shard of the same table had them grouped."""
         self.held = self.held._replace(batch=batch, spans=spans)
-        self.spare = Batch(*map(np.empty_like, batch))
 
     def rows_of(self, node: int) -> Ints:
         return self.held.batch.rows[slice(*self.held.spans[node])]
@@ -64,11 +63,12 @@ class Shard:
     def divide(self, top: Top, parents: Ints) -> None:
         """Pass these nodes' rows to their children, and fill the children's totals."""
         self.held = self.held._replace(spans=longer(self.held.spans, len(top.nodes)))
+        spare = Batch(*map(np.empty_like, self.held.batch))
         features, tops = self.buckets.features, self.buckets.coding.tops
 
         def divide(part: slice) -> None:
             branches = np.empty(self.buckets.widest, np.int64)
-            counting.divide(self.held, top, features, tops, parents[part], self.spare, branches)
+            counting.divide(self.held, top, features, tops, parents[part], spare, branches)
             self.total(top, (top.nodes["first_child"][parents[part], None] + [0, 1]).ravel())
 
         self.team.map(divide, self.team.shares(4 * self.sizes(parents)))
@@ -76,7 +76,7 @@ class Shard:
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
         """Fill `out[i, bucket]` with the statistics of node `nodes[i]`."""
         plan, (narrow, others) = self.plan, self._by_kernel
-        lane = N_BUCKETS if self.held.codes.itemsize == 1 else MOST_BUCKETS
+        lane = MOST_BUCKETS if self.buckets.are_fine else N_BUCKETS
         work = int(self.sizes(nodes).sum()) + len(nodes) * out[0].size // plan.n_features
 
         def count_fours(part: slice) -> None:
