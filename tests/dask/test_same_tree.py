@@ -78,6 +78,7 @@ def test_with_many_levels_declared_categories_and_odd_types(client):
     frame["shop"] = frame.shop.astype("category")
     frame["when"] = frame.when.dt.tz_localize("Asia/Shanghai")
     frame["price"] = [Decimal(int(cents)) / 100 for cents in rng.integers(0, 10**6, 4000)]
+    frame["wait"] = pd.to_timedelta(rng.integers(0, 10**6, 4000), "s")
     frame["nothing"] = pd.Series([None] * 4000, dtype="str")
     frame["y"] = (frame.y == "low") ^ (frame.postcode % 7 == 0)
     chosen = ["postcode", "shop", "member"]

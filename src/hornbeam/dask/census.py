@@ -21,7 +21,8 @@ from hornbeam.tree.schema import Feature, Schema, Target
 
 MOST_VALUES = 250_000
 """In a column of categories. Every partition sends counts for each of them, at every large node."""
-_NUMBERS = ("decimal", "floating", "integer", "mixed-integer-float", "time")
+_NUMBERS = ("decimal", "floating", "integer", "mixed-integer-float")
+_TIMES = ("time", "timedelta", "timedelta64")
 
 
 class Roles(NamedTuple):
@@ -61,7 +62,7 @@ def _examples(cells: Any, as_categories: bool) -> Any:
     if not as_categories and cells.dtype.kind == "M" and len(cells):
         finest = (cells.dt.nanosecond > 0).argmax() if "[ns" in str(cells.dtype) else 0
         return cells.iloc[[cells.argmin(), finest]]
-    if not as_categories and pd.api.types.infer_dtype(cells) in _NUMBERS:
+    if not as_categories and pd.api.types.infer_dtype(cells) in (*_NUMBERS, *_TIMES):
         return cells[:1]
     distinct = cells.drop_duplicates()
     check_limit(len(distinct), MOST_VALUES, f"Column {quoted(cells.name)}", "distinct values")
@@ -99,7 +100,7 @@ def take_census(
     chosen = {
         name: name in listed
         for name in roles.features
-        if name in listed or types[name].kind not in "iufm"
+        if name in listed or types[name].kind not in "iuf"
     }
     shared = chosen, roles.target if classifies else None
     seen = workers.merged(_both, workers.read(_look, frame[[*chosen, roles.target]], *shared))

@@ -29,6 +29,8 @@ class Table:
     """The whole table as one array or sparse array, where every column holds numbers."""
     typed: bool = True
     """False where all cells share one text type, so that numbers among them are text too."""
+    holds_durations: Callable[[int], bool] = lambda _: False
+    """Whether that is the type of the column at a position. Its cells come as plain seconds."""
 
 
 def open_table(X: Any) -> Table:
@@ -44,6 +46,7 @@ def open_table(X: Any) -> Table:
     elif isinstance(frame := wrapped(X), nw.DataFrame):
         names = frame.columns
         table = Table(frame.shape, lambda at: from_narwhals(frame.get_column(names[at])), names)
+        table.holds_durations = lambda at: frame.get_column(names[at]).dtype == nw.Duration
     elif isinstance(frame, nw.LazyFrame):
         raise HornbeamError("X is a lazy frame. Collect it first.")
     else:
@@ -119,7 +122,9 @@ def _check_two_dimensions(shape: tuple[int, ...]) -> None:
 def _array_table(array: Array) -> Table:
     if array.dtype.names and array.ndim == 1:
         names = list(array.dtype.names)
-        return Table((len(array), len(names)), lambda at: from_array(array[names[at]]), names)
+        table = Table((len(array), len(names)), lambda at: from_array(array[names[at]]), names)
+        table.holds_durations = lambda at: array.dtype[at].kind == "m"
+        return table
     _check_two_dimensions(array.shape)
     numeric = _is_number(array.dtype) and type(array) is np.ndarray
     return Table(
@@ -127,6 +132,7 @@ def _array_table(array: Array) -> Table:
         lambda at: from_array(array[:, at]),
         matrix=array if numeric else None,
         typed=array.dtype.kind not in "UST",
+        holds_durations=lambda _: array.dtype.kind == "m",
     )
 
 
@@ -141,7 +147,8 @@ def _pandas_table(frame: Any) -> Table:
 
     named = any(isinstance(label, str) for label in labels)
     table = Table(frame.shape, cells, list(map(str, labels)) if named else None)
-    dtypes = set(frame.dtypes.tolist())
+    dtypes = set(in_order := frame.dtypes.tolist())
+    table.holds_durations = lambda at: in_order[at].kind == "m"
     if dtypes and all(_is_mostly_zero(dtype) for dtype in dtypes):
         table.matrix = _sparse_table(frame.sparse.to_coo()).matrix
     elif frame.size <= _SMALL_FRAME and all(_is_number(dtype) for dtype in dtypes):

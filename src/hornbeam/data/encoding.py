@@ -14,7 +14,7 @@ from hornbeam.data.containers import Table, as_floats, open_table
 from hornbeam.data.kinds import chosen_categories, kind_of
 from hornbeam.data.moments import as_moments, moment_feature, to_microseconds
 from hornbeam.data.names import advice
-from hornbeam.data.numbers import to_numbers
+from hornbeam.data.numbers import are_times, to_numbers
 from hornbeam.data.spellings import marked_numbers, marked_values, respelled, unmarked
 from hornbeam.errors import HornbeamError
 from hornbeam.tree.columns import Columns, checked_columns
@@ -49,6 +49,8 @@ def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, 
         elif kind == "datetime":
             cells = as_moments(cells, feature.name)
             feature = moment_feature(feature.name, cells)
+        elif table.holds_durations(position) or are_times(cells):
+            feature = Feature(feature.name, clock=True)
         features.append(feature)
         fix = "Fix the cell, or list it in categorical_features."
         parts.append(_encoded(cells, feature, _AS_THEY_ARE, fix))

@@ -13,7 +13,14 @@ from hornbeam.data.cells import Cells, Coded, Moments, seconds
 from hornbeam.data.containers import as_floats
 from hornbeam.errors import HornbeamError
 
-NUMBER_TYPES = (Real, Decimal, np.bool_, datetime.timedelta, datetime.time)
+_TIME_TYPES = (datetime.timedelta, np.timedelta64, datetime.time)
+NUMBER_TYPES = (Real, Decimal, np.bool_, *_TIME_TYPES)
+
+
+def are_times(cells: Cells) -> bool:
+    """Whether every cell is an object for a duration or a time of day."""
+    values = cells.values if isinstance(cells, Coded) else []
+    return bool(values) and all(isinstance(value, _TIME_TYPES) for value in values)
 
 
 def number_in(value: Any) -> float | None:

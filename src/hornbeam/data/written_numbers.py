@@ -14,7 +14,7 @@ CLOCK = "h:mm"
 """The unit of a time of day or a duration. Its value is in seconds, as it is in Python."""
 
 _CLOCK = re.compile(
-    r"(?P<sign>-?)(?P<hour>\d{1,5}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d{1,9})?))?"
+    r"(?P<sign>-?)(?P<hour>\d{1,6}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d{1,9})?))?"
     r" ?(?P<half>[AP]M)?",
     re.IGNORECASE | re.ASCII,
 )

@@ -40,8 +40,10 @@ def flip_columns(model: Model, words: RowWords, old: Columns, new: Columns) -> d
 
 
 def _decoded(feature: Feature, cell: float) -> Any:
-    if feature.kind == "numeric":
+    if feature.is_plain_number:
         return int(cell) if cell.is_integer() and abs(cell) <= 2**53 else cell
     if np.isnan(cell):
         return None
+    if feature.clock:
+        return pd.Timedelta(round(cell * 1e9)) if abs(cell) < 9e9 else pd.Timedelta(int(cell), "s")
     return timestamp(cell, feature) if feature.kind == "datetime" else feature.levels[int(cell)]

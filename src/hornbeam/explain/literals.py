@@ -1,4 +1,4 @@
-"""Names, numbers, moments and short lists as text."""
+"""Names, numbers, moments, durations and short lists as text."""
 
 import re
 import unicodedata
@@ -7,9 +7,13 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from itertools import islice
 
+import numpy as np
+
+from hornbeam.language import Phrase
 from hornbeam.tree.schema import Feature
 
 LEARNERS = {"cart": "CART", "id3": "ID3", "c45": "C4.5"}
+ONE_DAY, DAYS = Phrase("{n} day", "{n} 天"), Phrase("{n} days", "{n} 天")
 
 _EPOCH, _WITHIN_PLAIN_YEARS = datetime(1970, 1, 1), 6e16
 _JOINERS = "\u200c\u200d"
@@ -111,6 +115,22 @@ def moment(value: float, feature: Feature, as_date: bool = True) -> str:
     if as_date and is_midnight(stamp):
         return str(stamp.date())
     return stamp.isoformat(" ", "minutes" if _on_the_minute(stamp) else "auto")
+
+
+def duration(seconds: float, lang: str = "en", in_days: bool = False) -> str:
+    """Exactly these seconds: `06:04`, `00:00:01.5`, `25 days 2:00`. `in_days` gives `0 days`."""
+    whole, point, fraction = np.format_float_positional(abs(seconds), trim="-").partition(".")
+    minutes, second = divmod(int(whole), 60)
+    hours, minute = divmod(minutes, 60)
+    days, hour = divmod(hours, 24)
+    rest = f"{minute:02}" + (f":{second:02}{point}{fraction}" if second or fraction else "")
+    sign, in_words = "-" if seconds < 0 else "", (ONE_DAY if days == 1 else DAYS)(lang, n=days)
+    if (days or in_days) and not seconds % 86_400:
+        return sign + in_words
+    if not days:
+        return f"{sign}{hour:02}:{rest}"
+    # Python's "-1 day, 2:00" lies between -1 day and 0, which this must not be taken for.
+    return f"-({in_words} {hour}:{rest})" if sign else f"{in_words} {hour}:{rest}"
 
 
 def is_midnight(stamp: datetime) -> bool:

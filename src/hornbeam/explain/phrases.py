@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 
-from hornbeam.explain.literals import moment, number, quoted
-from hornbeam.explain.thresholds import DAY, grain_of, short_threshold
+from hornbeam.explain.literals import duration, moment, number, quoted
+from hornbeam.explain.thresholds import DAY, SECONDS_IN_A_DAY, grain_of, short_threshold
 from hornbeam.language import Phrase, checked_language
 from hornbeam.tree.conditions import Condition, Cut, Interval, Levels
 from hornbeam.tree.model import Model
@@ -101,15 +101,18 @@ class Phrasing:
         return self.values(feature, [cut.at if exact else self.short(feature, cut)])[0]
 
     def values(self, feature: int, cells: list[float]) -> list[str]:
-        """Encoded cells as the numbers, dates or categories that they stand for."""
+        """Encoded cells as the numbers, dates, times or categories that they stand for."""
         column, missing = self._features[feature], MISSING(self.lang)
         if column.kind == "categorical":
             names = self.level_names(feature)
             return [missing if math.isnan(cell) else names[int(cell)] for cell in cells]
+        word: Callable[[float], str] = number
         if column.kind == "datetime":
-            daily = self.grain(feature) == DAY
-            return [missing if math.isnan(cell) else moment(cell, column, daily) for cell in cells]
-        return [missing if math.isnan(cell) else number(cell) for cell in cells]
+            word = partial(moment, feature=column, as_date=self.grain(feature) == DAY)
+        elif column.clock:
+            daily = self.grain(feature) == SECONDS_IN_A_DAY
+            word = partial(duration, lang=self.lang, in_days=daily)
+        return [missing if math.isnan(cell) else word(cell) for cell in cells]
 
     def only_blanks_pass(self, condition: Condition) -> bool:
         if isinstance(condition, Interval):

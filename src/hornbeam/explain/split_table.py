@@ -56,7 +56,7 @@ class _MidpointPhrasing(Phrasing):
     def __init__(self, model: Model, lang: str) -> None:
         super().__init__(model, lang)
         grain, features = self.grain, model.schema.features
-        self.grain = lambda at: grain(at) if features[at].kind == "datetime" else 0
+        self.grain = lambda at: 0 if features[at].is_plain_number else grain(at)
 
 
 @dataclass(frozen=True, eq=False)

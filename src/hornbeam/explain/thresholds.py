@@ -14,6 +14,8 @@ from hornbeam.tree.structure import Tree
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _CLOCK_UNITS = (DAY, 3_600 * SECOND, 60 * SECOND, SECOND, 1_000, 1)
+SECONDS_IN_A_DAY = 86_400
+_WHOLE_SECONDS = (SECONDS_IN_A_DAY, 3_600, 60, 1)
 
 
 def remembered(tree: Tree, position: int) -> Floats:
@@ -29,7 +31,7 @@ def grain_of(tree: Tree, position: int, feature: Feature) -> int:
         return 0
     if dated and all(is_midnight(on_the_clock(value, feature)) for value in values.tolist()):
         return DAY
-    units = (SECOND, 1_000) if dated else ()
+    units = (SECOND, 1_000) if dated else _WHOLE_SECONDS if feature.clock else ()
     return next((unit for unit in units if not ((values + feature.origin % unit) % unit).any()), 1)
 
 
@@ -39,7 +41,8 @@ def short_threshold(cut: Cut, feature: Feature, grain: int) -> float:
     Rounding down to the column's grain changes nothing, so among whole numbers 30.5 becomes 30.
     """
     dated = feature.kind == "datetime"
-    candidates = _round_moments(cut.at, feature, grain) if dated else _round_numbers(cut.at, grain)
+    rounded = _round_seconds if feature.clock else _round_numbers
+    candidates = _round_moments(cut.at, feature, grain) if dated else rounded(cut.at, grain)
     # Of a converted tree's gap, no more is known than a float32 step or two.
     near = max(_nearness(cut, feature), 0 if dated else abs(cut.at) * 2**-22)
     for candidate in candidates:
@@ -52,6 +55,8 @@ def short_threshold(cut: Cut, feature: Feature, grain: int) -> float:
 
 def beside(cut: Cut, feature: Feature, grain: int) -> tuple[float, float]:
     """Round values just under and just over both the true threshold and the printed one."""
+    if feature.clock and not grain:  # The column's type may hold nothing finer than these.
+        return cut.below, cut.above
     short = short_threshold(cut, feature, grain)
     if feature.kind == "datetime":
         step = float(max(grain, SECOND))
@@ -79,7 +84,7 @@ def beside(cut: Cut, feature: Feature, grain: int) -> tuple[float, float]:
 def _nearness(cut: Cut, feature: Feature) -> float:
     """How far a printed threshold may lie from the true one."""
     quarter = cut.above / 4 - cut.below / 4
-    if feature.kind == "datetime":
+    if feature.kind == "datetime" or feature.clock:
         return quarter
     return min(quarter, max(quarter / 25, abs(cut.at) / 1000))
 
@@ -91,6 +96,12 @@ def _round_numbers(value: float, grain: int) -> Iterator[float]:
     fewest = len(str(int(abs(start)))) - 1 if abs(start) < 1e16 else 0
     for digits in range(fewest, 17):
         yield float(f"{start:.{digits}e}")
+
+
+def _round_seconds(value: float, grain: int) -> Iterator[float]:
+    for unit in _WHOLE_SECONDS:
+        yield float(unit * (math.floor if unit == grain else round)(value / unit))
+    yield from _round_numbers(value, grain)
 
 
 def _round_moments(value: float, feature: Feature, grain: int) -> Iterator[float]:

@@ -26,6 +26,12 @@ class Feature:
     origin: int = 0
     """Microseconds since 1970 (UTC if there is a zone). Not 0 only where nanoseconds matter."""
     time_zone: str | None = None
+    clock: bool = False
+    """Whether its numbers are the seconds of durations or times of day, and so print as those."""
+
+    @property
+    def is_plain_number(self) -> bool:
+        return self.kind == "numeric" and not self.clock
 
 
 @dataclass(frozen=True, eq=False)

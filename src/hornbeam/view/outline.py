@@ -33,7 +33,7 @@ def _clause(captions: Captions, node: int, decimals: int) -> str:
     feature = captions.model.schema.features[condition.feature]
     blanks = condition.saw_missing and captions.takes_blanks(node)
     cut = (condition.high or condition.low) if isinstance(condition, Interval) else None
-    if not isinstance(condition, Interval) or not cut or feature.kind != "numeric":
+    if not isinstance(condition, Interval) or not cut or not feature.is_plain_number:
         return captions.words.clause(condition, blanks)
     known = f"{harmless(feature.name)} {'<=' if condition.high else '> '} {_fixed(cut, decimals)}"
     return OR_MISSING("en", known=known) if blanks else known

@@ -47,7 +47,6 @@ def notes(column):
         (["5千克", "6千克", "7千克"], [5, 6, 7]),
         (["1.7 m", "1.85 m"], [1.7, 1.85]),
         (["USD 1,200", "USD45.5", "3 USD"], [1200, 45.5, 3]),
-        (["8:30", "08:30:15", "12:05 AM", "1:00pm", "36:00"], [30600, 30615, 300, 46800, 129600]),
         (["+1", ".5", "5.", "1e-3"], [1, 0.5, 5, 0.001]),
         (["01", "02", "12"], [1, 2, 12]),
         (["0.1234567890123456789", "5e-324"], [0.12345678901234568, 5e-324]),
@@ -167,8 +166,13 @@ def test_a_moment_is_read_exactly(cell, expected, column):
 def test_a_month_a_time_or_a_multiplier_is_noted(column):
     assert 'read "Mar-25" as 2025-03-01' in notes(column(["Mar-25", "Apr-25"]))
     assert 'such as "0.5K" are amounts' in notes(column([n + s for n in MANY for s in "KM"]))
-    assert 'read times as seconds, so "8:30" is 30600' in notes(column(["8:30", "9:45"]))
+    assert 'hours first, so "8:30" is 30600 seconds' in notes(column(["8:30", "9:45"]))
     assert 'read "1.5万" as 15000' in notes(column(["900", "1.5万"]))
+
+
+def test_times_are_read_as_durations(column):
+    read = column(["8:30", "08:30:15.1", "12:05 AM", "1:00pm", "36:00", "175000:00", ""])
+    assert values(read.dt.total_seconds()) == [30600, 30615.1, 300, 46800, 129600, 63e7, None]
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
@@ -182,7 +186,7 @@ def test_typed_times_and_durations_are_seconds_as_in_python(suffix, tmp_path):
         for row in ["at", "took"], *zip(times, spans, strict=True):
             book.active.append(row)
         book.save(tmp_path / "t.xlsx")
-    read = read_table(tmp_path / f"t.{suffix}")
+    read = read_table(tmp_path / f"t.{suffix}") / pd.Timedelta(1, "s")
     assert (values(read["at"]), values(read["took"])) == ([30600, 61509], [108_000.5, None])
 
 

@@ -22,8 +22,8 @@ __all__ = ["ReadOptions", "Table", "read_for_model", "read_for_training", "read_
 def read_table(path: PathLike, *, schema: Schema | None = None, **options: Any) -> pd.DataFrame:
     """Read CSV, TSV, aligned text, ARFF, JSON, Parquet or a workbook, gzipped or not.
 
-    Columns come back as numbers, dates or categories. `frame.attrs["notes"]` lists whatever was
-    skipped, merged or reinterpreted, and a file that stays ambiguous raises `HornbeamError`.
+    Columns come back as numbers, dates, durations or categories. `frame.attrs["notes"]` lists what
+    was skipped, merged or reinterpreted, and a file that stays ambiguous raises `HornbeamError`.
 
     Parameters
     ----------

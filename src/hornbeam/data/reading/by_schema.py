@@ -14,6 +14,7 @@ from hornbeam.data.reading.formats import read_grid
 from hornbeam.data.reading.grid import Grid, filled
 from hornbeam.data.reading.job import Job, ReadOptions
 from hornbeam.data.reading.kinds import DATES, NUMBERS, read_as, refuse_infinity
+from hornbeam.data.reading.quantities import as_durations
 from hornbeam.data.reading.table import (
     Table,
     frame_of,
@@ -114,7 +115,7 @@ def _read(grid: Grid, name: str, feature: Feature, job: Job) -> Any:
     refuse_infinity(grid, name, values)
     if feature.kind == "datetime" and feature.time_zone and pd.isna(values).all():
         return values if values.tz else values.tz_localize("UTC")
-    return values
+    return as_durations(values) if feature.clock else values
 
 
 def _read_targets(

@@ -17,10 +17,22 @@ from hornbeam.data.reading.grid import Grid, Words
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import is_value
 from hornbeam.data.reading.marks import are_marks
-from hornbeam.data.reading.quantities import Reading, read_moments, read_numbers, whole_if_possible
+from hornbeam.data.reading.quantities import (
+    Reading,
+    as_durations,
+    read_moments,
+    read_numbers,
+    whole_if_possible,
+)
 from hornbeam.data.spellings import marked_moments, marked_numbers, unmarked
 from hornbeam.data.written_dates import is_season, parse_moment
-from hornbeam.data.written_numbers import are_codes, is_abbreviated, is_currency, parse_number
+from hornbeam.data.written_numbers import (
+    CLOCK,
+    are_codes,
+    is_abbreviated,
+    is_currency,
+    parse_number,
+)
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
@@ -110,7 +122,8 @@ def _read_words(grid: Grid, name: str, column: Words, job: Job, remedy: str | No
                 reading = quantity.read(present.texts, grid, job)
                 if _holds(quantity, reading, present, grid, name, job, remedy):
                     reading.confirm(grid, name, present.texts, job)
-                    return _finished(present.spread(reading.values), job)
+                    values = _finished(present.spread(reading.values), job)
+                    return as_durations(values) if reading.unit == CLOCK else values
     if len(amounts := [*filter(is_abbreviated, probe)]) > max(FEW_VALUES, len(probe) // 2):
         job.note(ABBREVIATED, name=shown(name), text=shown(amounts[0]))
     return read_categories(grid, name, job)

@@ -17,10 +17,12 @@ from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
 READ_AS = Phrase("Column {name}: read {text} as {value}.", "列 {name}：已将 {text} 读作 {value}。")
-READ_AS_SECONDS = Phrase(
-    "Column {name}: read times as seconds, so {text} is {value}.",
-    "列 {name}：时间已换算为秒，例如 {text} 即 {value}。",
+READ_AS_TIMES = Phrase(
+    "Column {name}: read times with the hours first, so {text} is {value} seconds.",
+    "列 {name}：时间按“时:分”读取，例如 {text} 即 {value} 秒。",
 )
+_LONGEST_DURATION = 9e9
+"""Seconds. A count of nanoseconds ends a little later."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Reading:
             value = self.values[self.example]
             value = f"{value:.15g}" if isinstance(value, float) else str(value)
             text = shown(texts[self.example])
-            phrase = READ_AS_SECONDS if self.unit == CLOCK else READ_AS
+            phrase = READ_AS_TIMES if self.unit == CLOCK else READ_AS
             job.note(phrase, name=shown(name), text=text, value=value.removesuffix(" 00:00:00"))
 
 
@@ -112,6 +114,13 @@ def _better(names: Sequence[str], first: Sequence[object], second: Sequence[obje
     """The name of the convention that reads more of the texts, unless it is a tie."""
     lead = second.count(None) - first.count(None)
     return None if lead == 0 else names[lead < 0]
+
+
+def as_durations(seconds: Array) -> Array:
+    """The type by which a model knows to print these numbers as times."""
+    if (abs(seconds) > _LONGEST_DURATION).any():
+        return seconds
+    return np.rint(seconds * 1e9).astype("timedelta64[ns]")
 
 
 def whole_if_possible(values: Array) -> Array:

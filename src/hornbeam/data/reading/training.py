@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hornbeam.atomic import PathLike
+from hornbeam.data.cells import seconds
 from hornbeam.data.identifiers import UNIQUE_TEXT, is_nearly_unique, why_set_aside
 from hornbeam.data.limits import MAX_CLASSES
 from hornbeam.data.names import listed, shown
@@ -170,6 +171,8 @@ def _is_continuous(grid: Grid, name: str, job: Job) -> bool:
         if n_texts <= MOST_FRACTIONAL_LABELS and 2 * n_texts <= len(grid.rows):
             return False
     values = read_column(grid, name, replace(job, notes=[]), "--task classification")
+    if values.dtype.kind == "m":
+        values = seconds(values)
     if values.dtype.kind not in "if":
         return False
     values = values[np.isfinite(values)]

@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from hornbeam.arrays import Array, Floats
 from hornbeam.explain.cells import used_features
 from hornbeam.explain.holdout import thinned
-from hornbeam.explain.literals import figure, moment
+from hornbeam.explain.literals import duration, figure, moment
 from hornbeam.explain.thresholds import DAY
 from hornbeam.growth.settings import Sample
 from hornbeam.language import Phrase
@@ -116,8 +117,8 @@ def draw_regions(ax: Axes, model: Model, plane: Plane, rows: Sample | None, lang
     add_legend(ax, swatches, [names[at] for at in keyed], beside=True)
     first, second = (model.schema.features[at] for at in plane.pair)
     ax.set(xlim=plane.edges[0][[0, -1]], ylim=plane.edges[1][[0, -1]])
-    _ticks(ax.xaxis, first, plane.edges[0])
-    _ticks(ax.yaxis, second, plane.edges[1])
+    _ticks(ax.xaxis, first, plane.edges[0], lang)
+    _ticks(ax.yaxis, second, plane.edges[1], lang)
     held = not np.isin(used_features(model.tree), plane.pair).all()
     across_name = short(first.name, 240) + f"\n{OTHERS_HELD(lang)}" * held
     finish(ax, across_name, short(second.name, lines=2), grid=None)
@@ -129,7 +130,7 @@ def _scattered(columns: Columns, feature: int) -> Floats:
     return columns.column(feature) + jitter * bool(columns.features[feature].levels)
 
 
-def _ticks(axis: Axis, feature: Feature, edges: Floats) -> None:
+def _ticks(axis: Axis, feature: Feature, edges: Floats, lang: str) -> None:
     if feature.kind == "categorical":
         places = range(0, len(edges) - 1, math.ceil(len(edges) / MOST_LABELS))
         names = [feature.levels[at] for at in places]
@@ -141,5 +142,11 @@ def _ticks(axis: Axis, feature: Feature, edges: Floats) -> None:
         moments = np.linspace(edges[0], edges[-1], 9)[1::2].tolist()
         length = 10 if edges[-1] - edges[0] > 8 * DAY else 19
         axis.set_ticks(moments, [moment(at, feature)[:length].replace(" ", "\n") for at in moments])
+    elif feature.clock:
+        span = edges[-1] - edges[0]
+        unit = next((unit for unit in (86_400, 3_600, 60) if span > 3 * unit), 1)
+        steps = MaxNLocator(5, integer=True).tick_values(edges[0] / unit, edges[-1] / unit)
+        times = [round(at * unit, 9) for at in steps if edges[0] <= at * unit <= edges[-1]]
+        axis.set_ticks(times, [duration(at, lang, in_days=unit == 86_400) for at in times])
     else:
         in_full(axis)

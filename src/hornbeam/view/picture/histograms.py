@@ -62,9 +62,9 @@ def _by_value(captions: Captions, node: int, values: Floats) -> Binned:
     assert isinstance(first, Interval)
     cuts = [first.high.at] if first.high else []
     low, high = min([float(values.min()), *cuts]), max([float(values.max()), *cuts])
-    is_date = captions.model.schema.features[first.feature].kind == "datetime"
+    plain = captions.model.schema.features[first.feature].is_plain_number
     ends = [low, high]
-    left, right = captions.words.values(first.feature, ends) if is_date else map(figure, ends)
+    left, right = map(figure, ends) if plain else captions.words.values(first.feature, ends)
     step = (high - low) / N_BINS or 1.0
     if (values == values.round()).all():
         step = np.ceil(step)
