@@ -43,7 +43,7 @@ def resumed(part: Part | None, codes: Array, grouping: Grouping, context: Contex
     """Without its `part`, which is most of the bytes, a shard can still count coded features."""
     plan, buckets, _ = context
     columns = part.sample.columns if part else Columns(np.empty((0, plan.n_features)), (), 0)
-    no_rows = Sample(columns, grouping.batch.targets[None])
+    no_rows = Sample(columns, grouping.batch.targets[None, :0])
     shard = Shard(plan, no_rows, np.empty(0, np.intp), buckets, codes, _ALONE)
     # An array that has travelled may be unaligned, which a kernel takes for another type.
     *batch, spans = (np.require(a, None, ["A", "W"]) for a in (*grouping.batch, grouping.spans))
