@@ -30,6 +30,7 @@ def _nodes_of_a_thousand_rows_are_large(task_bytes):
         DecisionTreeClassifier(
             ccp_alpha=0.002, ccp_cost="error", smoothing=3, min_samples_leaf=0.002
         ),
+        DecisionTreeClassifier(**REFERENCE, smoothing=50, keep_decisions=True),
         DecisionTreeRegressor(**REFERENCE),
         DecisionTreeRegressor(ccp_alpha=0.001, min_impurity_decrease=1e-4),
     ],

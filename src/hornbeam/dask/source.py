@@ -79,6 +79,7 @@ class Partitions:
             survey.splits[job.lists["owner"], job.lists["column"]] = splits
 
     def refine(self, search: LargeSearch) -> bool:
+        """Never: finer buckets would multiply the counts that every partition sends."""
         return False
 
     def are_large(self, n_rows: Ints, depths: Ints, opened_share: float = 0.0) -> Bools:
