@@ -36,7 +36,7 @@ def plan_for(sample: Sample, settings: Settings, rows: Ints | None) -> tuple[Pla
     return Plan(settings, features, sample.n_classes, n_outputs, len(ids), weighting), ids
 
 
-def _lower_to_observed(tree: Tree, sample: Sample, rows: Ints) -> None:
+def lower_to_observed(tree: Tree, sample: Sample, rows: Ints) -> None:
     """C4.5 writes a cut as the largest value in the whole table that is not above its midpoint."""
     numeric = ~tree.is_leaf & ~tree.forced & np.isfinite(tree.threshold)
     for feature in np.unique(tree.feature[numeric]).tolist():
@@ -101,5 +101,5 @@ def grow(
         top = _method(plan, sample)(plan, sample, rows, first, team, finished)
         tree = assemble(plan, top, team)
     if settings.algorithm == "c45":
-        _lower_to_observed(tree, sample, rows)
+        lower_to_observed(tree, sample, rows)
     return tree

@@ -92,9 +92,12 @@ class Plan:
 
     def _rule_values(self) -> tuple[Any, ...]:
         settings, scale = self.settings, self.weighting.scale
+        lightest = settings.min_weight_leaf / scale
+        # The search forgives rounding in a sum of weights, and whole weights have none.
+        is_whole = self.weighting.exact and scale == 1 and not self.multiway
         values = {
             **vars(settings),
-            "min_weight_leaf": settings.min_weight_leaf / scale,
+            "min_weight_leaf": np.ceil(lightest) if is_whole else lightest,
             "min_gain": settings.min_gain / scale * self.n_outputs,
             "criterion": self.criterion,
             "n_outputs": self.n_outputs,

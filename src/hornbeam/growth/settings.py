@@ -56,6 +56,8 @@ class Sample:
     grower: Callable[[bool], Tree] | None = None
     """Where these are a few rows of a table on a cluster, what grows that table's tree: from all
     its rows if given True, and otherwise from all but these."""
+    shares: Floats | None = None
+    """Where blanks were spread above these rows, the fraction of each that has come this far."""
     prepared: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -38,6 +38,8 @@ def sorted_lists(plan: Plan, sample: Sample, rows: Ints, team: Team) -> tuple[Li
     values, entries = build(plan, sample, rows, features, team)
     members = np.empty((2, len(rows)), MEMBER)
     n_entries = join_lists(features, values, entries[0], members[0])
+    if sample.shares is not None:
+        members[0]["share"] = sample.shares[rows]
     targets, weights = (
         sample.targets.take(rows, 1),
         plan.weights_of(sample.weights, rows, len(rows)),
