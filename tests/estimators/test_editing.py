@@ -53,6 +53,15 @@ def test_snipping_and_regrowing_gives_the_tree_back(fitted):
     assert model.to_text() == before
 
 
+@pytest.mark.parametrize("model", [ID3Classifier(min_samples_leaf=5), C45Classifier(prune=False)])
+def test_any_node_regrows_alike_from_the_fractions_of_rows_that_reach_it(model):
+    tree = model.fit(X, LABELS).tree_
+    for node in np.flatnonzero(~tree.is_leaf):
+        again = model.regrown(node, X, LABELS).tree_
+        np.testing.assert_array_equal(again.threshold, tree.threshold)
+        np.testing.assert_allclose(again.counts, tree.counts)
+
+
 @pytest.mark.parametrize(
     ("feature", "threshold"), [("age", 41.5), ("age", None), ("town", None), ("day", "2024-05-01")]
 )

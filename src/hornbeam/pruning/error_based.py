@@ -57,6 +57,7 @@ def _places(tree: Tree) -> Array:
 
 def _cases(tree: Tree, sample: Sample) -> Cases:
     weights = sample.weights_of(np.arange(sample.n_rows))
+    weights = weights if sample.shares is None else weights * sample.shares
     rows = np.flatnonzero(weights).astype(np.uint32)
     return Cases(
         rows,

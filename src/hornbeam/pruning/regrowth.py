@@ -8,7 +8,7 @@ import numpy as np
 from hornbeam.arrays import Floats
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.forcing import limits_under
-from hornbeam.growth.grow import grow
+from hornbeam.growth.grow import grow, lower_to_observed
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.splits import Split
 from hornbeam.pruning.recipe import Recipe, grown
@@ -21,17 +21,18 @@ class Regrowth:
     """A node, with the training rows that reach it."""
 
     def __init__(self, tree: Tree, node: int, training: Sample, recipe: Recipe) -> None:
-        self.tree, self.node, self.recipe = tree, node, recipe
+        self.tree, self.node, self.training, self.recipe = tree, node, training, recipe
         if not tree.n_node_samples[node]:
             raise HornbeamError(f"No training row reaches node {node}. Choose another node.")
         rows, fractions = rows_at(tree, training.columns, node)
-        weights = fractions * training.weights_of(rows)
-        rows, weights = rows[weights > 0], weights[weights > 0]
+        weighs = fractions * training.weights_of(rows) > 0
+        rows, fractions = rows[weighs], fractions[weighs]
         self.sample = Sample(
             training.columns.take(rows),
             training.targets.take(rows, axis=1),
             training.n_classes,
-            None if (weights == 1).all() else weights,
+            None if training.weights is None else training.weights[rows],
+            shares=fractions if tree.spreads_missing else None,
         )
         if not (rows.size and self._has_the_same_rows()):
             raise HornbeamError(
@@ -72,7 +73,17 @@ class Regrowth:
         alpha = recipe.ccp_alpha * (as_whole / as_part if as_part else 1.0)
         part = replace(recipe, settings=settings, first_split=first, ccp_alpha=alpha, smoothing=0.0)
         subtree = build(self.sample, part, None)
+        if settings.algorithm == "c45":
+            subtree = self._with_cuts_of_the_whole_table(subtree)
         return tree.graft({node: replace(subtree, value=recipe.values(subtree, self._above()))})
+
+    def _with_cuts_of_the_whole_table(self, subtree: Tree) -> Tree:
+        """C4.5's thresholds are values of the table, which the node's own rows may lack."""
+        is_cut = ~subtree.is_leaf & ~subtree.forced & np.isfinite(subtree.threshold)
+        midpoints = np.where(is_cut, (subtree.gap / 2).sum(axis=1), subtree.threshold)
+        subtree, table = replace(subtree, threshold=midpoints), self.training
+        lower_to_observed(subtree, table, np.flatnonzero(table.weights_of(np.arange(table.n_rows))))
+        return subtree
 
     def _above(self) -> Floats | None:
         """What the node is smoothed toward: its parent's value, before any decision was kept."""
