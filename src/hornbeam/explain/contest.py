@@ -146,8 +146,10 @@ class Contests:
         if not len(rows):
             return Verdict({}, None, "empty", 0.0)
         tree, settings = self.model.tree, replace(self.recipe.settings, random_cuts=False)
-        fractions = shares if tree.spreads_missing else None
-        return examine(self._weighed, settings, rows, int(tree.depth[node]), fractions)
+        sample = self._weighed
+        if tree.spreads_missing:
+            sample = replace(sample, shares=np.bincount(rows, shares, sample.n_rows))
+        return examine(sample, settings, rows, int(tree.depth[node]))
 
     def _entrants(self, node: int, rows: Ints, shares: Floats, verdict: Verdict) -> list[Entrant]:
         tree, whole = self.model.tree, self._weighed

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hornbeam.arrays import Floats, Ints
+from hornbeam.arrays import Ints
 from hornbeam.growth.assembly import Piece
 from hornbeam.growth.grow import plan_for
 from hornbeam.growth.plan import new_root
@@ -55,16 +55,9 @@ class Verdict:
 
 
 def examine(
-    sample: Sample,
-    settings: Settings,
-    rows: Ints | None = None,
-    depth: int = 0,
-    shares: Floats | None = None,
+    sample: Sample, settings: Settings, rows: Ints | None = None, depth: int = 0
 ) -> Verdict:
-    """Search every feature at a node that holds `rows`, even where a limit makes it a leaf.
-
-    Where blanks are spread, `shares` is the fraction of each of `rows`, which must all have weight.
-    """
+    """Search every feature at a node that holds `rows`, even where a limit makes it a leaf."""
     settings = replace(settings, max_features=UNLIMITED, max_leaves=UNLIMITED)
     plan, rows = plan_for(sample, settings, rows)
     plan.rules["every_feature"] = True
@@ -73,8 +66,6 @@ def examine(
     root = new_root()
     root["depth"] = depth
     workspace = Workspace.of_rows(plan, sample, rows, root, Piece(), Team(1))
-    if shares is not None:
-        workspace.lists.members[0]["share"] = shares
     workspace.step(1)
     node, splits, chosen = workspace.root, workspace.style.splits, workspace.groups.chosen
     weight, candidates = node["weight"] * plan.n_outputs, {}
