@@ -57,8 +57,7 @@ def finer_buckets(
 ) -> int | None:
     """Buckets per feature with which to code `n_cells` again, if these nodes opened too many."""
     # Chance moves a cut's sums by the root of the rows, and a bucket must hide less than that.
-    wanted = 1 << int(3 * math.sqrt(n_rows.max())).bit_length()
-    most = min(max(wanted, 4 * N_BUCKETS), MOST_BUCKETS)
-    n_more = len(n_rows) * n_buckets * (most // N_BUCKETS - 1)
+    most = min(max(int(4 * math.sqrt(n_rows.max())), 4 * N_BUCKETS), MOST_BUCKETS)
+    n_more = len(n_rows) * n_buckets * (most / N_BUCKETS - 1)
     saved_per_level = 35 * n_opened - 6 * n_more * (plan.width(0) + 2)
     return most if saved_per_level * min(plan.settings.max_depth - depth, 4) > 8 * n_cells else None

@@ -1,5 +1,6 @@
 """Codes each cell as one of its feature's ordered buckets. Bucket 0 holds the blanks."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,11 @@ class Coding(NamedTuple):
     """A row per feature. A category with more levels than a byte holds is read from its cells."""
 
     tops: Array
-    """Bucket b holds `tops[b - 1] < x <= tops[b]`. Their number is a power of two."""
+    """Bucket b holds `tops[b - 1] < x <= tops[b]`."""
     scales: Array
     """The centre and spread that map values to slots."""
     guesses: Array
-    """Per slot, its likeliest bucket."""
+    """Per slot, the lowest bucket that its values can be in."""
 
 
 @helper
@@ -69,7 +70,8 @@ def choose_buckets(samples: Array, n_levels: Array, coding: Coding, n_buckets: A
 def _slot(value: float, centre: float, spread: float, n_slots: int) -> int:
     """A rising map of values onto 1 to n_slots - 1, even for most columns. A blank gives 0."""
     offset = value - centre
-    place = offset / (abs(offset) + spread) * (n_slots / 2 - 1) + n_slots / 2
+    nearness = spread / (abs(offset) + spread)  # In this form, rounding cannot undo the order.
+    place = math.copysign(1 - nearness, offset) * (n_slots / 2 - 1) + n_slots / 2
     return np.uint32(np.int32(place if place > 0 else 0.0))  # type: ignore[return-value]
 
 
@@ -86,8 +88,6 @@ def _fill_guesses(sample: Array, tops: Array, scale: Array, guesses: Array) -> N
         last = len(guesses) - 1
         if tops[b] < np.inf:
             last = _slot(tops[b], scale[0], scale[1], len(guesses))
-        if np.nextafter(tops[b - 1], np.inf) == tops[b]:  # Its one value is the likeliest here.
-            guesses[last] = b
         while filled <= last:
             guesses[filled], filled = b, filled + 1
 
@@ -96,7 +96,7 @@ def _fill_guesses(sample: Array, tops: Array, scale: Array, guesses: Array) -> N
 def encode(
     cells: Cells, coding: Coding, start: int, stop: int, room: tuple[Array, Array], codes: Array
 ) -> None:
-    """Code these rows: guess each bucket from a table, check it, and search only if it is wrong.
+    """Code these rows: try the two lowest buckets of each cell's slot, and search if both fail.
 
     `room` holds the values and slots of a block of rows.
     """
@@ -117,5 +117,5 @@ def encode(
             for i in range(len(out)):
                 value, guess = values[i], guesses[slots[i]]
                 out[i] = code = np.uint32(guess + (value > tops[guess]))
-                if value > tops[code] or value <= tops[np.uint32(code - 1 & len(tops) - 1)]:
+                if value > tops[code]:
                     out[i] = count_below(tops, value)

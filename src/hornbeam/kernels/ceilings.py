@@ -13,7 +13,7 @@ from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.counting import LOSS
 from hornbeam.kernels.impurity import Numbers, cost_of_terms, single_cost, sum_of_terms, term
-from hornbeam.kernels.records import POISSON, SLOTS, WEIGHT, Record
+from hornbeam.kernels.records import POISSON, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.targets import LEFT, RIGHT, TOTAL
 
 
@@ -89,6 +89,10 @@ def _by_parallelogram(measure: Any, sums: Array, bucket: Array) -> float:
     stray = math.sqrt(max(bucket[LOSS] * size * (1 + 1e-9) - amount * amount, 0.0)) / 2
     before, before_sum = sums[LEFT, WEIGHT], sums[LEFT, SLOTS]
     after, after_sum = search.weight - before - size, search.signal - before_sum - amount
+    at_an_end = sums[LEFT, ROWS] in (0, search.n_rows - bucket[ROWS])
+    if at_an_end and 2 * size < search.weight:  # One side lies within the bucket.
+        between = 1.001 * travel(measure, bucket) ** 2 / size
+        return between * search.weight / (search.weight - size) / search.spread
     if min(before, after) <= 2 * search.least_weight:
         return np.inf
     if measure.rules.criterion == POISSON:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from hornbeam.arrays import Array
@@ -50,6 +51,18 @@ def _loader(stored: Any) -> Any:
 _load_single, _load_double = _loader(ir.FloatType()), _loader(ir.DoubleType())
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, int32 = builder.inttoptr(args[0], ir.PointerType()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, int32, int32, int32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, int32(0), int32(3), int32(1)])  # To read, soon, as data.
+        return context.get_dummy_value()
+
+    return types.void(types.int64), emit
+
+
 @helper
 def count_below(rising: Array, item: float) -> int:
     """How many of the sorted items are less than `item`."""
@@ -76,9 +89,20 @@ def copy_run(cells: Cells, feature: int, first_row: int, out: Array) -> None:
         out[i] = _load(cells, address + i * cells.stride)
 
 
+@helper
+def _address(cells: Cells, feature: int, row: int) -> int:
+    return cells.base + cells.offsets[np.uint32(feature)] + row * cells.stride
+
+
+@helper
+def expect_cell(cells: Cells, feature: int, row: int) -> None:
+    """Start to fetch a cell from memory."""
+    _prefetch(_address(cells, feature, row))
+
+
 @generic
 def cell(cells: Any, feature: Any, row: Any) -> Any:
-    return _load(cells, cells.base + cells.offsets[np.uint32(feature)] + row * cells.stride)
+    return _load(cells, _address(cells, feature, row))
 
 
 @variant(cell, SparseCells)

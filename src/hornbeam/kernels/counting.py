@@ -3,11 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
-from hornbeam.kernels.cells import Cells, cell
-from hornbeam.kernels.compiler import generic, helper, variant, vectorised_kernel
+from hornbeam.kernels.cells import Cells, cell, expect_cell
+from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 from hornbeam.kernels.impurity import Numbers, clear
 from hornbeam.kernels.records import ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable, branch_of
@@ -17,7 +18,7 @@ from hornbeam.kernels.targets import loss_about
 # without weights too.
 LOSS, PLAIN_LOSS = SLOTS + 1, SLOTS + 2
 
-CLOSED, OPENED, ONE_VALUE = range(3)
+CLOSED, OPENED, ONE_VALUE = 0, 1, 16
 _UNSURE = 2
 BLOCK = 1024
 LANE_PADDING = 4
@@ -127,10 +128,11 @@ def count_labels(held: Held, features: Array, nodes: Array, out: Array, whole: A
             part = _rows_at(held, nodes[i])
             for at in range(len(part.rows)):
                 row, own = part.rows[at], whole[np.uint32(part.targets[at])]
-                own[a[row]] += 1
-                own[gap + b[row]] += 1
-                own[2 * gap + c[row]] += 1
-                own[3 * gap + d[row]] += 1
+                first, second, third, fourth = a[row], b[row], c[row], d[row]
+                own[first] += 1
+                own[gap + second] += 1
+                own[2 * gap + third] += 1
+                own[3 * gap + fourth] += 1
             for lane in range(4):
                 feature = features[min(j + lane, last)]
                 counts = out[i, feature.bucket_start : feature.bucket_start + feature.n_buckets]
@@ -188,21 +190,38 @@ def total(measure: Any, held: Held, top: Top, nodes: Array, lanes: Array) -> Non
 
 
 @helper
+def _opened_of_four(states: Array, codes: Array, rows: Array, at: int) -> int:
+    """A bit for each of four rows, from `at` on, that is set if its bucket is opened."""
+    first, second = states[codes[rows[np.uint64(at)]]], states[codes[rows[np.uint64(at + 1)]]]
+    third, fourth = states[codes[rows[np.uint64(at + 2)]]], states[codes[rows[np.uint64(at + 3)]]]
+    return first + 2 * second + 4 * (third + 2 * fourth) & 15
+
+
+@helper
 def _collect_block(
     held: Held, feature: Record, live: Array, block: Batch, found: Array, out: Batch
 ) -> int:
     """Copy a block's opened cells to `out`, whose `rows` take their values. Gives their number."""
     codes, states, n_found = held.codes[feature.column], live[feature.bucket_start :], 0
-    for i in range(len(block.rows)):
-        found[np.uint64(n_found)] = i
-        n_found += states[codes[block.rows[i]]] == OPENED
+    column, rows, whole = feature.column, block.rows, len(block.rows) & -64
+    for start in range(0, whole, 64):
+        opened = 0  # Bits in a register, as a store per row would double the time.
+        for i in range(15, -1, -1):
+            opened = opened << 4 | _opened_of_four(states, codes, rows, start + 4 * i)
+        while opened:
+            found[np.uint64(n_found)] = at = np.uint64(start + trailing_zeros(opened))
+            expect_cell(held.cells, column, rows[at])
+            opened, n_found = opened & opened - 1, n_found + 1
+    for i in range(whole, len(rows)):
+        found[n_found] = i
+        n_found += states[codes[rows[i]]] == OPENED
     for i in range(n_found):
-        out.rows[i] = cell(held.cells, feature.column, block.rows[found[i]])
+        out.rows[i] = cell(held.cells, column, rows[found[i]])
         out.targets[i], out.weights[i] = block.targets[found[i]], _weight(block, found[i])
     return n_found
 
 
-@vectorised_kernel
+@kernel
 def collect(held: Held, nodes: Array, live: Array, lists: Array, found: Array, out: Batch) -> None:
     """Copy each list's opened cells from its `start` on, and set its `stop`. See `_collect_block`.
 
