@@ -138,3 +138,22 @@ def test_forcing_the_chosen_candidate_gives_the_greedy_tree(algorithm):
             forced = grow(sample, settings, first=verdict.candidates[verdict.chosen].split)
             assert forced.forced.tolist() == [True] + [False] * (tree.node_count - 1)
             np.testing.assert_allclose(forced.counts, tree.counts)
+
+
+def test_large_whole_weights_gain_as_much_as_their_halves_do():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        columns = checked_columns(rng.random((100_000, 2)), [Feature("a"), Feature("b")])
+        y, weights = rng.integers(0, 3, (1, 100_000), np.int32), rng.choice([1, 999_999.0], 100_000)
+        whole, halved = (
+            grow(Sample(columns, y, (3,), w), Settings(max_depth=1)) for w in (weights, weights / 2)
+        )
+        assert whole.impurity_decrease[0] == pytest.approx(2 * halved.impurity_decrease[0], 1e-4)
+
+
+@pytest.mark.parametrize("scale", [2.0**70, 2.0**-90])
+def test_best_first_growth_ignores_the_unit_of_the_target(scale):
+    sample = random_sample(np.random.default_rng(0), "squared_error", 500, noise=0.2)
+    settings = Settings(criterion="squared_error", max_leaves=12)
+    scaled = grow(replace(sample, targets=sample.targets * scale), settings)
+    np.testing.assert_array_equal(scaled.threshold, grow(sample, settings).threshold)

@@ -126,10 +126,10 @@ def test_noise_is_counted_in_finer_buckets_and_gives_the_sorted_tree(monkeypatch
     assert_same_tree(counted, growing.grow(sample, settings))
 
 
-@pytest.mark.parametrize("criterion", COUNTED)
+@pytest.mark.parametrize("criterion", ["gini", "squared_error"])
 def test_screening_passes_over_no_winner(criterion):
     """`examine` searches every feature in full, where growth first rules most of them out."""
-    for seed in range(25):
+    for seed in range(50):
         rng = np.random.default_rng(seed)
         sample = random_sample(rng, criterion, int(rng.choice([60, 300, 1500])))
         settings = Settings(

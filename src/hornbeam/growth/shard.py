@@ -31,7 +31,9 @@ class Shard:
         self.measure = plan.new_measure(0)
         chosen = slice(None) if len(rows) == sample.n_rows else rows
         weights = plan.weights_of(sample.weights, chosen, 0)
-        batch = Batch(rows.astype(np.uint32, copy=False), np.array(sample.targets[0, chosen]), weights)
+        batch = Batch(
+            rows.astype(np.uint32, copy=False), np.array(sample.targets[0, chosen]), weights
+        )
         self.held = Held(self.columns.cells, codes, batch, np.array([[0, len(rows)]], np.int64))
         self.recode(buckets, codes)
 

@@ -37,7 +37,7 @@ def by_distance(search: Record, before: float, after: float, distance: float) ->
     """
     whole = search.weight
     size = min(before * (whole - before), after * (whole - after))
-    most = 0.2501 * distance * distance * whole / size
+    most = 0.2501 * distance * distance * (whole / size)
     return most if size > 1e-6 * whole * whole else np.inf  # Else it may be mostly rounding.
 
 
@@ -89,7 +89,7 @@ def _by_parallelogram(measure: Any, sums: Array, bucket: Array) -> float:
     stray = math.sqrt(max(bucket[LOSS] * size * (1 + 1e-9) - amount * amount, 0.0)) / 2
     before, before_sum = sums[LEFT, WEIGHT], sums[LEFT, SLOTS]
     after, after_sum = search.weight - before - size, search.signal - before_sum - amount
-    at_an_end = sums[LEFT, ROWS] in (0, search.n_rows - bucket[ROWS])
+    at_an_end = sums[LEFT, ROWS] in (0.0, search.n_rows - bucket[ROWS])
     if at_an_end and 2 * size < search.weight:  # One side lies within the bucket.
         between = 1.001 * travel(measure, bucket) ** 2 / size
         return between * search.weight / (search.weight - size) / search.spread

@@ -12,7 +12,7 @@ from hornbeam.kernels.impurity import (
     combine,
     cost,
     cost_of_terms,
-    discount,
+    discounted,
     single_gain,
     term,
     value_of,
@@ -70,10 +70,7 @@ def _scan_signal(
         # A ceiling on the gain, cross-multiplied: most cuts end here, without a division or a log.
         if excess * excess < bar * left * right or not can_cut_after(entries, i, beyond):
             continue
-        if (
-            search.skew
-            and excess * excess * discount(search, excess, left, right) < bar * left * right
-        ):
+        if search.skew and discounted(search, excess, left, right) < bar:
             continue
         gain = single_gain(measure, left, signal)
         if gain + search.tolerance <= best.gain:
@@ -100,7 +97,8 @@ def _scan_squares(
         left[k], scales[k] = sums[LEFT, k], 1.0 if gini else whole / (total[k] * math.log(2))
         left_squares += scales[k] * left[k] * left[k]
         right_squares += scales[k] * (total[k] - left[k]) * (total[k] - left[k])
-    weight, exact = sums[LEFT, WEIGHT], gini and measure.rules.exact_sums
+    # Squares of whole numbers add up exactly only below 2**53.
+    weight, exact = sums[LEFT, WEIGHT], gini and measure.rules.exact_sums and whole < 9e7
     unparted = -search.cost if gini else whole / math.log(2)
     # With inexact weights the running sums drift, so they only pick the cuts to work out afresh.
     slack = 0.0 if exact else 16 * search.tolerance * whole * whole

@@ -85,11 +85,11 @@ def find_split(
     members, entries = held_by(lists, node)
     seed, wanted = scramble(node.path, rules.seed), min(rules.max_features, count)
     only_the_best, floor, n_found = not (rules.every_feature or rules.by_ratio), -np.inf, 0
-    screened = only_the_best and wanted == count and worth_screening(style, measure)
+    screened = only_the_best and wanted == count and worth_screening(measure)
     if screened:
         floor = screen(style, measure, rows, lists, entries, count)
-    # If the features drawn have no split, all are tried. If none beats the floor, it is lowered.
-    for retries in range(2 if screened else wanted < count, -1, -1):
+    # If the features drawn have no split, or none has one above the floor, all are tried afresh.
+    for _ in range(2 if screened or wanted < count else 1):
         for i in range(count):
             j = style.varying[i]
             if wanted < count - i and uniform(~seed, j) * (count - i) >= wanted:
@@ -122,7 +122,7 @@ def find_split(
                     break
         if n_found:
             break
-        wanted, floor = count, 0.6 * floor if retries > 1 else -np.inf
+        wanted, floor = count, -np.inf
     contenders = style.contenders[:n_found]
     search.least_gain = least_gain(style, measure, lists.features, contenders)
     return choose(rules, search, style.splits, contenders, search.least_gain)

@@ -120,15 +120,16 @@ def has_rate(weight: float, excess: float, centre: float) -> bool:
 
 
 @helper
-def discount(search: Record, excess: float, left: float, right: float) -> float:
-    """The most that entropy or Poisson can gain at a cut, as a share of the chi-squared ceiling.
+def discounted(search: Record, excess: float, left: float, right: float) -> float:
+    """excess² / (left · right), less a part of chi-squared that entropy or Poisson cannot gain.
 
     A sum that is a fraction x above its expectation costs at most x²/2 of it; below, (x² + x³)/2.
     """
-    on_left, on_right = excess * left * left, -excess * right * right
+    inverse = 1 / (left * right)
+    on_left, on_right = excess * inverse * left * left, -excess * inverse * right * right
     above = on_left if on_left > on_right else on_right
-    below = -(on_left if on_left < on_right else on_right)
-    return 0.5001 + (search.skew * above + search.counter_skew * below) / (left * right)
+    below = on_left if on_left < on_right else on_right
+    return excess * excess * inverse * (0.5001 + search.skew * above - search.counter_skew * below)
 
 
 @helper

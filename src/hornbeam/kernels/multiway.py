@@ -12,7 +12,7 @@ from hornbeam.kernels.examination import least_gain, search_feature
 from hornbeam.kernels.impurity import aim, clear, combine, cost, information
 from hornbeam.kernels.lists import group_levels
 from hornbeam.kernels.records import LOW_HALF, NONE, ROWS, WEIGHT, Record
-from hornbeam.kernels.screening import screen, worth_screening
+from hornbeam.kernels.screening import screen
 from hornbeam.kernels.subsets import Groups
 from hornbeam.kernels.targets import BLANK, KNOWN, LEFT, TOTAL, Rows
 from hornbeam.kernels.verdicts import C45_ROUNDING, beats, binary_information
@@ -136,16 +136,11 @@ def _search_known_rows(
     aim(measure, sums[TOTAL])
 
 
-@variant(worth_screening, Multiway)
-def _never(style: Any, measure: Any) -> bool:
-    return False
-
-
 @variant(screen, Multiway)
 def _no_floor(
     style: Any, measure: Any, rows: Rows, lists: Any, entries: Array, count: int
 ) -> float:
-    return -np.inf
+    return -np.inf  # Entropy is never screened, so this only spares compiling the sweep.
 
 
 @variant(least_gain, Multiway)

@@ -64,7 +64,7 @@ FEATURE = record_type(
 #   plain_loss   with a numeric target, the loss if every weight were 1
 #   single       one number per row decides the gain: two classes, or one numeric target
 #   spread       then, gain <= (the signal's between-sides sum of squares) / spread
-#   skew, counter_skew   what `discount` needs; a skew of 0 where that ceiling is the gain
+#   skew, counter_skew   what `discounted` needs; a skew of 0 where that ceiling is the gain
 #   focused      whether the rows' signals were written along with the summary
 #   fewest ... heaviest   what the left side may hold
 #   least_gain   what a feature needed in order to compete

@@ -1,7 +1,7 @@
 """Bounds every feature's gain in one sweep without jumps, so that few features need a search.
 
-It serves a single signal. Figures here are between-sides sums of squares per unit of the node's
-weight: in proportion to the gain for Gini and squared error, and to a ceiling on it otherwise.
+It serves Gini with two classes and squared error with one output, where a cut's gain is in
+proportion to its `_figure`. For entropy and Poisson that is too loose a ceiling to repay the sweep.
 """
 
 from typing import Any
@@ -10,9 +10,9 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
-from hornbeam.kernels.impurity import Numbers, discount
+from hornbeam.kernels.impurity import Numbers
 from hornbeam.kernels.lists import Lists, count_up_to, ends_in_blank
-from hornbeam.kernels.records import LOW_HALF, Record
+from hornbeam.kernels.records import GINI, LOW_HALF, SQUARED_ERROR, Record
 from hornbeam.kernels.targets import Rows
 from hornbeam.kernels.verdicts import MARGIN
 
@@ -25,26 +25,26 @@ _END = 8
 _SHORT = 48
 
 
-@generic
-def worth_screening(style: Any, measure: Any) -> bool:
-    return measure.search.single and measure.search.n_rows > 2 and not measure.rules.random_cuts
+@helper
+def worth_screening(measure: Any) -> bool:
+    search, rules = measure.search, measure.rules
+    plain = rules.criterion in (GINI, SQUARED_ERROR) and not rules.random_cuts
+    return plain and search.single and search.n_rows > 2
 
 
 @helper
 def _excess(search: Record, weight: float, signal: float) -> tuple[float, float]:
-    """How far a side's signal is from its share, and the other side's weight."""
+    """How far a side's signal is from its share, and the product of the two sides' weights."""
     rest = search.weight - weight
-    return (
-        signal - weight * search.mean,
-        rest if rest > search.least_weight else search.least_weight,
-    )
+    rest = rest if rest > search.least_weight else search.least_weight
+    return signal - weight * search.mean, weight * rest
 
 
 @helper
 def _figure(search: Record, weight: float, signal: float) -> float:
-    excess, rest = _excess(search, weight, signal)
-    figure = excess * excess / (weight * rest)
-    return figure * discount(search, excess, weight, rest) if search.skew else figure
+    """The signal's sum of squares between the sides, per unit of the node's weight."""
+    excess, size = _excess(search, weight, signal)
+    return excess * excess / size
 
 
 @helper
@@ -100,29 +100,20 @@ def _by_blocks(
 ) -> tuple[float, float, Side]:
     """`_singly` in blocks, with the cuts at either end. Gives the peak between blocks first."""
     search, (weight, signal), reached, peak = measure.search, side, 0.0, 0.0
-    before, rest = _excess(search, weight, signal)
-    size_before, skew = weight * rest, search.skew + search.counter_skew
+    before, size_before = _excess(search, weight, signal)
     while at != stop:
         low, added = at if step > 0 else at - _BLOCK + 1, 1.0 * _BLOCK
         first, second = _four(rows.signal, entries, low), _four(rows.signal, entries, low + 4)
         if not measure.rules.unit_weights:
             added = _four(rows.weight, entries, low)[0] + _four(rows.weight, entries, low + 4)[0]
         moved, at = first[0] + second[0], at + _BLOCK * step
-        weight, signal = weight + added, signal + moved
-        after, rest = _excess(search, weight, signal)
+        weight, signal, following = weight + added, signal + moved, entries[np.uint64(at)]
+        after, size = _excess(search, weight, signal)
+        # As in `by_distance`, this is at least twice the excess anywhere in the block.
         twice = abs(before) + _travel(measure, added, moved, first[1] + second[1]) + abs(after)
-        most, following = 0.2501 * twice * twice, entries[np.uint64(at)]
-        size = weight * rest
-        least = size if size < size_before else size_before
-        most /= least
-        if search.skew:  # `discount` at its greatest.
-            heavier = weight if weight > rest + added else rest + added
-            share = 0.5001 + skew * twice / 2 * heavier * heavier / least
-            most *= share if share < 1 else 1.0
+        most = 0.2501 * twice * twice / (size if size < size_before else size_before)
         peak = _raised(peak, most, following, entries[np.uint64(at - (_BLOCK + 1) * step)])
-        reached = _raised(
-            reached, _figure(search, weight, signal), following, entries[np.uint64(at - step)]
-        )
+        reached = _raised(reached, after * after / size, following, entries[np.uint64(at - step)])
         before, size_before = after, size
     return reached, peak, (weight, signal)
 
@@ -166,7 +157,7 @@ def _sweep(
 
 @generic
 def screen(style: Any, measure: Any, rows: Rows, lists: Lists, entries: Array, count: int) -> float:
-    """Fill in the varying features' `ceilings`. Gives a floor that the best split likely beats."""
+    """Fill in the varying features' `ceilings`. Gives a floor, unless limits forbid the top cut."""
     search, highest = measure.search, 0.0
     scale, short = search.weight / search.spread, search.n_rows if search.n_rows <= _SHORT else 0
     for i in range(count):
@@ -179,5 +170,4 @@ def screen(style: Any, measure: Any, rows: Rows, lists: Lists, entries: Array, c
         else:
             reached, peak = _sweep(measure, rows, entries[start:stop], lists.values, feature)
         style.ceilings[i], highest = peak * scale, reached if reached > highest else highest
-    likely = 0.85 if search.skew else 1.0  # There a figure is only a ceiling on its cut's gain.
-    return highest * scale * likely - MARGIN * search.tolerance
+    return highest * scale - MARGIN * search.tolerance

@@ -145,7 +145,8 @@ def adopt(rules: Record, search: Record, node: Record, feature: int, splits: Arr
     node.below, node.above, node.middle = split.below, split.above, split.middle
     node.missing_branch, node.n_listed = split.missing_branch, split.n_listed
     # Rounding lets equal gains tie, whichever phase summed them.
-    node.priority = np.float32(split.gain) if split.gain > search.tolerance else 0.0
+    bits = np.float64(split.gain).view(np.int64) + (1 << 28) & -1 << 29  # To 24 binary digits.
+    node.priority = np.int64(bits).view(np.float64) if split.gain > search.tolerance else 0.0
 
 
 @helper
