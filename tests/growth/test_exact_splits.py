@@ -157,3 +157,17 @@ def test_best_first_growth_ignores_the_unit_of_the_target(scale):
     settings = Settings(criterion="squared_error", max_leaves=12)
     scaled = grow(replace(sample, targets=sample.targets * scale), settings)
     np.testing.assert_array_equal(scaled.threshold, grow(sample, settings).threshold)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_long_runs_of_few_values_equal_brute_force(criterion, weighted):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        sample = random_sample(rng, criterion, 400, n_outputs=1 + seed % 2, weights="real")
+        X = (sample.targets[0, :, None] > rng.choice(sample.targets[0], 3)) * 1.0
+        X = (X + rng.integers(0, 3, X.shape)) * (rng.random(X.shape) < [1, 1, 0.3])
+        X[rng.random(400) < 0.2, 0] = np.nan
+        columns = checked_columns(X, [Feature(name) for name in "abc"])
+        sample = replace(sample, columns=columns, weights=sample.weights if weighted else None)
+        assert_exact(sample, Settings(criterion=criterion, max_depth=3, min_rows_leaf=1 + 9 * seed))

@@ -48,8 +48,8 @@ def root_is_counted(plan: Plan, sample: Sample) -> bool:
     n_buckets = sum(n_levels + 1 if n_levels else N_BUCKETS for n_levels in plan.n_levels)
     possible = counts_can_decide(plan) and not sample.columns.is_sparse
     worth_coding = "coding" in sample.prepared or 4 * plan.n_rows > sample.n_rows
-    quarter = np.array([plan.n_rows // 4]), np.array([1])
-    return possible and worth_coding and bool(counting_pays(plan, n_buckets, 1.0, *quarter, 0.0)[0])
+    half = np.array([plan.n_rows // 2]), np.array([1])
+    return possible and worth_coding and bool(counting_pays(plan, n_buckets, 1.0, *half, 0.0)[0])
 
 
 def finer_buckets(
@@ -57,7 +57,8 @@ def finer_buckets(
 ) -> int | None:
     """Buckets per feature with which to code `n_cells` again, if these nodes opened too many."""
     # Chance moves a cut's sums by the root of the rows, and a bucket must hide less than that.
-    most = min(max(int(4 * math.sqrt(n_rows.max())), 4 * N_BUCKETS), MOST_BUCKETS)
+    per_root = 8 if plan.max_classes > 2 else 4
+    most = min(max(int(per_root * math.sqrt(n_rows.max())), 4 * N_BUCKETS), MOST_BUCKETS)
     n_more = len(n_rows) * n_buckets * (most / N_BUCKETS - 1)
     saved_per_level = 35 * n_opened - 6 * n_more * (plan.width(0) + 2)
     return most if saved_per_level * min(plan.settings.max_depth - depth, 4) > 8 * n_cells else None

@@ -148,7 +148,12 @@ class Plan:
         shape = (self.n_outputs, n_rows)
         sums = np.zeros((N_SUMS, self.width(n_rows)))
         return Rows(
-            np.ones(n_rows), np.empty(shape, np.uint32), np.empty(shape), np.empty(n_rows), sums
+            np.ones(n_rows),
+            np.empty(shape, np.uint32),
+            np.empty(shape),
+            np.empty(n_rows),
+            sums,
+            np.zeros(sums.shape[1], np.uint32),
         )
 
     def new_groups(self, n_rows: int) -> Groups:

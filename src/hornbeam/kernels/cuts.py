@@ -19,7 +19,7 @@ from hornbeam.kernels.impurity import (
 )
 from hornbeam.kernels.records import ENTROPY, GINI, LOW_HALF, POISSON, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.sorting import value_at
-from hornbeam.kernels.targets import LEFT, LEFT_TERMS, RIGHT, RIGHT_TERMS, TOTAL, TRIAL, Rows
+from hornbeam.kernels.targets import LEFT, LEFT_TERMS, RIGHT, RIGHT_TERMS, TOTAL, TRIAL, Rows, tally
 from hornbeam.kernels.verdicts import offer
 
 
@@ -162,6 +162,39 @@ def _scan_slots(
 
 
 @helper
+def _has_long_runs(search: Record, entries: Array) -> bool:
+    """Whether there are so few cuts that each is best worked out afresh."""
+    allowed = len(entries) // (search.width + 8)
+    for i in range(len(entries) - 1 if allowed else 0):
+        allowed -= (entries[i] ^ entries[np.uint64(i + 1)]) >> 32 != 0
+        if not allowed:
+            break
+    return allowed > 0
+
+
+@helper
+def _scan_runs(
+    measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
+) -> None:
+    """The scan that takes in all the entries of one value at a time."""
+    search, sums, start = measure.search, rows.sums, 0
+    left, run = sums[TRIAL], sums[LEFT_TERMS]
+    combine(left, sums[LEFT], 0.0, sums[LEFT], search.width)
+    while start < len(entries):
+        first, stop = entries[start], start + 1
+        for leap in (16, 1):
+            while stop + leap <= len(entries) and (
+                (first ^ entries[np.uint64(stop + leap - 1)]) >> 32 == 0
+            ):
+                stop += leap
+        if can_cut_after(entries, stop - 1, beyond):
+            tally(search, rows, entries[start:stop], run)
+            combine(left, left, 1.0, run, search.width)
+            offer_side(measure, sums, left, best, gap_after(entries, values, stop - 1, beyond))
+        start = stop
+
+
+@helper
 def _squares_serve(rules: Record, search: Record) -> bool:
     if rules.n_outputs > 1 or search.direction:
         return False
@@ -180,6 +213,8 @@ def scan(
     """
     if measure.search.single:
         _scan_signal(measure, rows, entries, values, beyond, best)
+    elif _has_long_runs(measure.search, entries):
+        _scan_runs(measure, rows, entries, values, beyond, best)
     elif _squares_serve(measure.rules, measure.search):
         _scan_squares(measure, rows, entries, values, beyond, best)
     else:

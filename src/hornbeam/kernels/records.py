@@ -50,11 +50,12 @@ RULES = record_type(
 
 # One feature. Its cells are `values[start:stop]`; rows that its list omits hold `implicit`.
 # Among large nodes, `owner` says whose cells these are.
+# `all_above`: whether every listed value is above `implicit`.
 # `averaged`: whether it counts towards C4.5's average gain.
 FEATURE = record_type(
     f8="implicit",
     i8="column owner start stop n_levels level_start bucket_start n_buckets direction",
-    b1="complete has_blanks averaged",
+    b1="complete has_blanks all_above averaged",
 )
 
 # The search at one node, and within it one feature.
@@ -66,13 +67,14 @@ FEATURE = record_type(
 #   spread       then, gain <= (the signal's between-sides sum of squares) / spread
 #   skew, counter_skew   what `discounted` needs; a skew of 0 where that ceiling is the gain
 #   focused      whether the rows' signals were written along with the summary
+#   counts_rows  whether every row adds 1 to its slots
 #   fewest ... heaviest   what the left side may hold
 #   least_gain   what a feature needed in order to compete
 SEARCH = record_type(
     f8="n_rows weight signal mean cost loss tolerance plain_loss least_weight spread skew "
     "counter_skew centre fewest most lightest heaviest low high least_gain",
     i8="width direction missing_branch",
-    b1="single focused",
+    b1="single focused counts_rows",
 )
 
 # A feature's best split. `information` is its intrinsic value times the node's weight, `penalty`

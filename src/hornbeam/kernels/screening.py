@@ -109,11 +109,12 @@ def _by_blocks(
         moved, at = first[0] + second[0], at + _BLOCK * step
         weight, signal, following = weight + added, signal + moved, entries[np.uint64(at)]
         after, size = _excess(search, weight, signal)
-        # As in `by_distance`, this is at least twice the excess anywhere in the block.
-        twice = abs(before) + _travel(measure, added, moved, first[1] + second[1]) + abs(after)
-        most = 0.2501 * twice * twice / (size if size < size_before else size_before)
-        peak = _raised(peak, most, following, entries[np.uint64(at - (_BLOCK + 1) * step)])
-        reached = _raised(reached, after * after / size, following, entries[np.uint64(at - step)])
+        if (following ^ entries[np.uint64(at - (_BLOCK + 1) * step)]) >> 32:
+            # As in `by_distance`, this is at least twice the excess anywhere in the block.
+            twice = abs(before) + _travel(measure, added, moved, first[1] + second[1]) + abs(after)
+            most = 0.2501 * twice * twice / (size if size < size_before else size_before)
+            peak, last = most if most > peak else peak, entries[np.uint64(at - step)]
+            reached = _raised(reached, after * after / size, following, last)
         before, size_before = after, size
     return reached, peak, (weight, signal)
 
@@ -143,10 +144,12 @@ def _sweep(
     """`_walk` any list: in from both ends if it omits rows, and with its blanks on either side."""
     n_known = count_up_to(listed, values, np.inf) if feature.has_blanks else len(listed)
     omits = len(listed) < measure.search.n_rows
-    n_lower = count_up_to(listed, values, feature.implicit) if omits else n_known
+    n_lower = 0 if omits else n_known
+    if omits and not feature.all_above:
+        n_lower = count_up_to(listed, values, feature.implicit)
     reached, peak, side = 0.0, 0.0, (0.0, 0.0)
     # The lower part and the upper; then the blanks, and both parts again after them.
-    for turn in range(5 if n_known < len(listed) else 1 + omits):
+    for turn in range(int(n_lower == 0), 5 if n_known < len(listed) else 1 + omits):
         at, count, step = (n_known - 1, n_known - n_lower, -1) if turn % 3 else (0, n_lower, 1)
         if turn == 2:
             at, count, step = n_known, len(listed) - n_known, 1

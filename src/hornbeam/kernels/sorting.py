@@ -190,6 +190,7 @@ def join_lists(features: Array, values: Array, entries: Array, members: Array) -
     for feature in features:
         listed = entries[feature.start : feature.stop]
         feature.has_blanks = len(listed) and np.isnan(value_at(values, listed[len(listed) - 1]))
+        feature.all_above = len(listed) and value_at(values, listed[0]) > feature.implicit
         for i in range(0 if feature.complete else len(listed)):
             members[listed[i] & LOW_HALF].n_entries += 1
         for i in range(0 if length == feature.start else len(listed)):

@@ -24,6 +24,8 @@ class Rows(NamedTuple):
     signal: Array
     """In their place, where the search has a single signal: what the row adds to the last slot."""
     sums: Array
+    tallies: Array
+    """Zeros: room to count the rows of each slot."""
 
 
 @helper
@@ -46,7 +48,7 @@ def name_slots(measure: Any, rows: Rows, counts: Array) -> float:
         if counts[k] > 0:
             total[width] = counts[k]
             width += 1
-    search.width, search.centre = width, 0.0
+    search.width, search.centre, search.counts_rows = width, 0.0, rules.unit_weights
     search.single = rules.n_outputs == 1 and width == SLOTS + 2
     return total[WEIGHT] * rules.n_outputs if rules.criterion == GINI else 0.0
 
@@ -151,6 +153,14 @@ def tally(search: Record, rows: Rows, entries: Array, stats: Array) -> None:
             signal += rows.signal[entries[i] & LOW_HALF]
         stats[SLOTS] = weight - signal
         stats[search.width - 1] = signal
+    elif search.counts_rows:  # In integers, where a run of one class need not wait for each sum.
+        for output in range(len(rows.slot)):
+            slots = rows.slot[output]
+            for i in range(len(entries)):
+                rows.tallies[slots[entries[i] & LOW_HALF]] += 1
+        for k in range(search.width):
+            stats[k], rows.tallies[k] = rows.tallies[k], 0
+        weight = len(entries)
     else:
         for k in range(search.width):
             stats[k] = 0.0
