@@ -13,12 +13,12 @@ def predictions(model: Model, columns: Columns) -> pd.DataFrame:
     """A row per input row: the prediction, the leaf, and each class's probability."""
     tree, wanted = model.tree, results(model)
     leaves = routing.apply(tree, columns)
-    if tree.spreads_missing:
-        values = model.values(columns)
-        cells = [*model.answers(values), leaves, *values[:, 0].T]
-    else:
-        cells = [result.by_node[leaves] for result in wanted]
     names = distinct([result.name for result in wanted], taken=(), key=str)
+    if not tree.spreads_missing:  # Labels are turned into a frame's text once a node, not a row.
+        by_node = {name: result.by_node for name, result in zip(names, wanted, strict=True)}
+        return pd.DataFrame(by_node).take(leaves).reset_index(drop=True)
+    values = model.values(columns)
+    cells = [*model.answers(values), leaves, *values[:, 0].T]
     return pd.DataFrame(dict(zip(names, cells, strict=True)), copy=False)
 
 
