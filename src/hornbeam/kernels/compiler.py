@@ -62,13 +62,20 @@ class _KernelLibrary(_Library):
         return super()._get_compiled_object()
 
 
+# They serve closures, comprehensions and array expressions, of which kernels have none.
+_IDLE_PASSES = {"inline_closure_likes", "nopython_rewrites"}
+
+
 class _Pipeline(Compiler):
     def define_pipelines(self) -> Any:
         state = self.state
         library = _HelperLibrary if state.flags.no_cpython_wrapper else _KernelLibrary
         state.library = library(state.targetctx.codegen(), state.func_id.func_name)
         state.library.enable_object_caching()
-        return super().define_pipelines()
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [step for step in pipeline.passes if step[0].name() not in _IDLE_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
 
 # Without the runtime, kernels cannot allocate, and so count no references in their loops.
