@@ -8,6 +8,7 @@ import numpy as np
 from hornbeam.arrays import Array, Floats
 from hornbeam.kernels.buckets import N_BUCKETS, Coding, choose_buckets, encode
 from hornbeam.kernels.cells import gather
+from hornbeam.kernels.sorting import USUAL
 from hornbeam.threads import Team, slices
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.structure import offsets
@@ -51,7 +52,7 @@ class Buckets:
             samples.sort()
             choose_buckets(samples, levels[part], Coding(*(a[part] for a in coding)), sizes[part])
             usual = np.count_nonzero(samples == samples[:, [len(rows) // 2]], axis=1) / len(rows)
-            return float(usual[(usual > 2 / 3) & (levels[part] == 0)].sum())
+            return float(usual[(usual > USUAL) & (levels[part] == 0)].sum())
 
         omitted = sum(team.map(choose, slices(n_features, max((1 << 16) // size, 1))))
         starts, only = offsets(sizes), np.full(sizes.sum(), np.nan)

@@ -11,6 +11,8 @@ from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 from hornbeam.kernels.records import LOW_HALF, Record
 
 _ALL_BUT_SIGN = 2**63 - 1
+USUAL = 0.48
+"""A list omits a value that this share of its cells hold: a column of 0 and 1 always has one."""
 
 
 @helper
@@ -153,16 +155,20 @@ def sort_whole_numbers(
 
 @helper
 def _usual_value(cells: Array) -> float:
-    """The value of two cells in three, or NaN if none has it."""
-    usual, lead = np.nan, 0
-    for i in range(16):  # A majority vote among a few cells spares most columns the count.
-        value = cells[i * len(cells) >> 4]
+    """A value that a USUAL share of the cells hold, or NaN if none is found."""
+    usual, lead, count = np.nan, 0, 0
+    for i in range(32):  # A majority vote among a few cells spares most columns the count.
+        value = cells[i * len(cells) >> 5]
         usual = usual if lead else value
         lead += 1 if value == usual else -1
+    for i in range(32):
+        count += cells[i * len(cells) >> 5] == usual
+    if count < 12:
+        return np.nan
     count = 0
-    for i in range(len(cells) if lead > 3 else 0):
+    for i in range(len(cells)):
         count += cells[i] == usual
-    return usual if 3 * count >= 2 * len(cells) else np.nan
+    return usual if count >= USUAL * len(cells) else np.nan
 
 
 @kernel
