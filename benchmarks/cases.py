@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from benchmarks.tables import generated, with_categories
+from benchmarks.tables import as_numbers, generated, with_categories
 from tests.shared_data import load_table, table_index
 
 REFERENCE = {"max_depth": 6, "min_samples_split": 4, "min_samples_leaf": 2}
@@ -42,6 +42,14 @@ def _polars(X):
 def _real(name):
     X, y = load_table(name)
     return X, pd.factorize(y, sort=True)[0]
+
+
+def _enlarged(name, times):
+    """A real table's rows, drawn with replacement, with one label in a hundred shuffled."""
+    (X, y), rng = _real(name), np.random.default_rng(0)
+    rows = rng.integers(0, len(y), times * len(y))
+    shuffled = rng.random(len(rows)) < 0.01
+    return as_numbers(X)[rows], np.where(shuffled, rng.permutation(y[rows]), y[rows])
 
 
 def _counts(n_rows):
@@ -86,6 +94,8 @@ CLASSIFICATION = [
         for kind in KINDS
         for case in _both(f"100k × 20 {kind}", _table(100_000, 20, kind=kind))
     ),
+    *_both("50k × 100 of 0 or 1", _table(50_000, 100, kind="0 or 1")),
+    *_both("100k × 20 noise, 5 classes", _table(100_000, 20, kind="noise", n_classes=5)),
     *_both("100k × 20 entropy", _table(100_000, 20), settings=ENTROPY),
     *_both("100k × 20 weights", _table(100_000, 20), weighted=True),
     *_both("100k × 20, 5 classes", _table(100_000, 20, n_classes=5)),
@@ -107,6 +117,11 @@ CLASSIFICATION = [
     *(
         Case(f"{name}, full", partial(_real, name), FULL)
         for name in ("adult", "letter", "satellite", "shuttle", "spam")
+        if name in table_index()
+    ),
+    *(
+        Case(f"{name} × {times}, full", partial(_enlarged, name, times), FULL)
+        for name, times in (("letter", 7), ("shuttle", 4))
         if name in table_index()
     ),
 ]

@@ -24,6 +24,8 @@ def generated(n_rows, n_columns, kind="continuous", n_classes=2, dtype="float32"
         X = np.floor(X * rng.choice([0.5, 1, 3, 8], n_columns).astype(dtype))
     elif kind == "mostly zero":
         X = np.where(X > 1.3, X, 0)
+    elif kind == "0 or 1":
+        X = (rng.uniform(0, 2, n_columns) < X).astype(dtype)
     elif kind == "sorted":
         X += X[:, :1] * 2
         X = X[X[:, 0].argsort()]

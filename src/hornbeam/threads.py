@@ -63,6 +63,11 @@ class Team:
         )
         return [slice(*pair) for pair in pairwise(sorted({0, *cuts.tolist(), len(ends)}))]
 
+    def begin(self, work: Callable[[], None]) -> Future[None]:
+        """Queue work for a helper, of which there must be one. `map` never waits for it."""
+        assert self._pool
+        return self._pool.submit(work)
+
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`work` on every item, with results in order. After an error no new item is begun."""
         if self._pool is None or len(items) < 2:

@@ -3,6 +3,7 @@
 import heapq
 import itertools
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,9 @@ from hornbeam.threads import Team, slices
 
 Sorter = Callable[[int, Team], Workspace]
 Finished = Callable[[float], None]
+
+_MOST_EARLY_CELLS = 1 << 19
+"""A subtree begun early is neither shared nor interrupted."""
 
 
 def grow_crown(crown: Crown, root: Ready, finished: Finished) -> None:
@@ -29,15 +33,32 @@ def grow_crown(crown: Crown, root: Ready, finished: Finished) -> None:
 
 
 def grow_everywhere(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
-    """Grow the crown, then its small nodes on all threads."""
-    grow_crown(crown, root, finished)
-    by_size = sorted(crown.small, key=crown.top.nodes["n_rows"].__getitem__)
+    """Grow the crown, then its small nodes on all threads. Idle ones start on the smallest early."""
+    team, begun = crown.team, dict[int, Future[None]]()
+    most_rows = min(_MOST_EARLY_CELLS // crown.plan.n_features, crown.plan.n_rows // 8)
+    unseen = 0
+
+    def begin_small(n_rows: float) -> None:
+        nonlocal unseen
+        finished(n_rows)
+        for node in crown.small[unseen:] if team.size > 1 else ():
+            if crown.top.nodes["n_rows"][node] <= most_rows:
+                job: Job = partial(sort, node, Team(1))
+                begun[node] = team.begin(partial(finish_all, [job], Team(1), finished))
+        unseen = len(crown.small)
+
+    grow_crown(crown, root, begin_small)
+    left = [node for node in crown.small if node not in begun or begun[node].cancel()]
+    by_size = sorted(left, key=crown.top.nodes["n_rows"].__getitem__)
     jobs: list[Job] = [partial(sort, node, Team(1)) for node in by_size]
     sizes = crown.top.nodes["n_rows"][by_size]
     if jobs and sizes[-1] * 3 > sizes.sum() * 2:  # Too large a share for one thread to sort.
-        workspace = sort(by_size[-1], crown.team)
+        workspace = sort(by_size[-1], team)
         jobs[-1] = lambda: workspace
-    finish_all(jobs, crown.team, finished)
+    finish_all(jobs, team, finished)
+    for future in begun.values():
+        if not future.cancelled():
+            future.result()
 
 
 def grow_best_first(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
