@@ -97,9 +97,9 @@ class Crown:
 
     @property
     def batch_size(self) -> int:
-        """The most parents to divide at once. Fine codes leave less memory for counts."""
+        """The most parents to divide at once. Fine codes take their second byte from this room."""
         buckets = self.source.buckets
-        room = _BYTES_PER_BATCH // 8 if buckets.are_fine else _BYTES_PER_BATCH
+        room = max(_BYTES_PER_BATCH - buckets.are_fine * self.plan.n_rows * self.plan.n_features, 1)
         return math.ceil(room / (16 * len(buckets.only) * self.width))
 
     def start(self, first: Split | None) -> Ready:

@@ -33,7 +33,7 @@ def grow_crown(crown: Crown, root: Ready, finished: Finished) -> None:
 
 
 def grow_everywhere(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
-    """Grow the crown, then its small nodes on all threads. Idle ones start on the smallest early."""
+    """Grow the crown, then its small nodes on all threads. Idle threads start on them early."""
     team, begun = crown.team, dict[int, Future[None]]()
     most_rows = min(_MOST_EARLY_CELLS // crown.plan.n_features, crown.plan.n_rows // 8)
     unseen = 0
