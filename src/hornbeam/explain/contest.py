@@ -148,7 +148,7 @@ class Contests:
         tree, settings = self.model.tree, replace(self.recipe.settings, random_cuts=False)
         sample = self._weighed
         if tree.spreads_missing:
-            sample = replace(sample, shares=np.bincount(rows, shares, sample.n_rows))
+            sample = replace(sample, shares=np.bincount(rows, shares, sample.n_rows).astype(float))
         return examine(sample, settings, rows, int(tree.depth[node]))
 
     def _entrants(self, node: int, rows: Ints, shares: Floats, verdict: Verdict) -> list[Entrant]:
