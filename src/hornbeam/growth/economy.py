@@ -11,10 +11,11 @@ from hornbeam.arrays import Bools, Ints
 from hornbeam.growth.crown import counts_can_decide
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
-from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
+from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.records import GINI, SQUARED_ERROR
 
 _MOST_SORTED_CELLS = 1 << 21
+_MOST_BUCKETS = 8192
 
 
 def counting_pays(
@@ -58,7 +59,7 @@ def finer_buckets(
     """Buckets per feature with which to code `n_cells` again, if these nodes opened too many."""
     # Chance moves a cut's sums by the root of the rows, and a bucket must hide less than that.
     per_root = 8 if plan.max_classes > 2 else 4
-    most = min(max(int(per_root * math.sqrt(n_rows.max())), 4 * N_BUCKETS), MOST_BUCKETS)
+    most = min(max(int(per_root * math.sqrt(n_rows.max())), 4 * N_BUCKETS), _MOST_BUCKETS)
     n_more = len(n_rows) * n_buckets * (most / N_BUCKETS - 1)
     saved_per_level = 35 * n_opened - 6 * n_more * (plan.width(0) + 2)
     return most if saved_per_level * min(plan.settings.max_depth - depth, 4) > 8 * n_cells else None

@@ -11,7 +11,7 @@ from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.workspace import longer
 from hornbeam.kernels import counting
-from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
+from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.counting import Batch, Held, Top
 from hornbeam.threads import Team
 from hornbeam.tree.structure import offsets
@@ -78,11 +78,11 @@ class Shard:
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
         """Fill `out[i, bucket]` with the statistics of node `nodes[i]`."""
         plan, (narrow, others) = self.plan, self._by_kernel
-        lane = MOST_BUCKETS if self.buckets.are_fine else N_BUCKETS
+        lane = self.buckets.coding.tops.shape[1] + 4  # Padded, or all would share the cache's sets.
         work = int(self.sizes(nodes).sum()) + len(nodes) * out[0].size // plan.n_features
 
         def count_fours(part: slice) -> None:
-            whole = np.zeros((plan.max_classes, 4 * (lane + counting.LANE_PADDING)), np.uint32)
+            whole = np.zeros((plan.max_classes, 4 * lane), np.uint32)
             counting.count_labels(
                 self.held, narrow[4 * part.start : 4 * part.stop], nodes, out, whole
             )

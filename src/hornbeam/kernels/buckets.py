@@ -11,7 +11,6 @@ from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 
 N_BUCKETS = 256
 """What a byte can tell apart, and so the number to begin with."""
-MOST_BUCKETS = 8192
 
 
 class Coding(NamedTuple):

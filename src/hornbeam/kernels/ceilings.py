@@ -12,20 +12,22 @@ import numpy as np
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.counting import LOSS
-from hornbeam.kernels.impurity import Numbers, cost_of_terms, single_cost, sum_of_terms, term
+from hornbeam.kernels.impurity import (
+    Numbers,
+    cost_of_terms,
+    single_cost,
+    sum_of_terms,
+    term,
+    travel,
+)
 from hornbeam.kernels.records import POISSON, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.targets import LEFT, RIGHT, TOTAL
 
 
-@generic
-def travel(measure: Any, bucket: Array) -> float:
-    """How far, there and back, a bucket's rows can carry a side's excess of a single signal."""
-    return bucket[SLOTS] * measure.search.mean + bucket[SLOTS + 1] * (1 - measure.search.mean)
-
-
-@variant(travel, Numbers)
-def _travel_of_numbers(measure: Any, bucket: Array) -> float:
-    return math.sqrt(bucket[WEIGHT] * bucket[LOSS]) + abs(measure.search.mean) * bucket[WEIGHT]
+@helper
+def travel_in(measure: Any, bucket: Array) -> float:
+    signal = bucket[np.uint32(measure.search.width - 1)]
+    return travel(measure, bucket[WEIGHT], signal, math.sqrt(bucket[WEIGHT] * bucket[LOSS]))
 
 
 @helper
@@ -91,7 +93,7 @@ def _by_parallelogram(measure: Any, sums: Array, bucket: Array) -> float:
     after, after_sum = search.weight - before - size, search.signal - before_sum - amount
     at_an_end = sums[LEFT, ROWS] in (0.0, search.n_rows - bucket[ROWS])
     if at_an_end and 2 * size < search.weight:  # One side lies within the bucket.
-        between = 1.001 * travel(measure, bucket) ** 2 / size
+        between = 1.001 * travel_in(measure, bucket) ** 2 / size
         return between * search.weight / (search.weight - size) / search.spread
     if min(before, after) <= 2 * search.least_weight:
         return np.inf

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.buckets import MOST_BUCKETS, N_BUCKETS
+from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.cells import Cells, cell, expect_cell
 from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 from hornbeam.kernels.impurity import Numbers, clear
@@ -19,10 +19,9 @@ from hornbeam.kernels.targets import loss_about
 LOSS, PLAIN_LOSS = SLOTS + 1, SLOTS + 2
 
 CLOSED, OPENED, ONE_VALUE = 0, 1, 16
+"""Only OPENED sets one of the four low bits, which `_opened_of_four` packs."""
 _UNSURE = 2
 BLOCK = 1024
-LANE_PADDING = 4
-"""Keeps lanes and classes from all falling on the same lines of the cache."""
 
 
 class Top(NamedTuple):
@@ -114,9 +113,9 @@ def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out
 def count_labels(held: Held, features: Array, nodes: Array, out: Array, whole: Array) -> None:
     """`count` for unweighted classes and coded features: in integers, four columns to a pass.
 
-    `whole` is zeros: for each class, four lanes of `gap` counts.
+    `whole` is zeros: for each class, four equal lanes with room for a feature's buckets.
     """
-    gap = (N_BUCKETS if np.iinfo(held.codes.dtype).max < N_BUCKETS else MOST_BUCKETS) + LANE_PADDING
+    gap = np.uint32(whole.shape[1] // 4)
     last, n_classes = len(features) - 1, len(whole)
     for j in range(0, len(features), 4):
         a, b = held.codes[features[j].column], held.codes[features[min(j + 1, last)].column]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.ceilings import by_distance, ceiling, travel
+from hornbeam.kernels.ceilings import by_distance, ceiling, travel_in
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.counting import CLOSED, ONE_VALUE, OPENED
 from hornbeam.kernels.impurity import Numbers, combine, cost_of_terms, single_gain, term
@@ -36,7 +36,7 @@ def _edges_of_signal(
         n_rows, left, signal = n_rows + bucket[ROWS], left + bucket[WEIGHT], signal + bucket[last]
         excess = abs(signal - left * search.mean)
         most = scale * by_distance(
-            search, before, left, distance + travel(measure, bucket) + excess
+            search, before, left, distance + travel_in(measure, bucket) + excess
         )
         ceilings[b] = most if most > ceilings[b] else ceilings[b]
         could_win = excess * excess * whole * scale > best * left * (whole - left)

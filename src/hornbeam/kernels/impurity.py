@@ -119,6 +119,20 @@ def has_rate(weight: float, excess: float, centre: float) -> bool:
     return centre <= 0 or weight * centre + excess > 1e-10 * weight * centre
 
 
+@generic
+def travel(measure: Any, weight: float, signal: float, sizes: float) -> float:
+    """How far, there and back, some rows can carry a side's excess of a single signal.
+
+    `sizes` is at least the sum of their signals' absolute values.
+    """
+    return signal + measure.search.mean * (weight - 2 * signal)
+
+
+@variant(travel, Numbers)
+def _travel_of_numbers(measure: Any, weight: float, signal: float, sizes: float) -> float:
+    return sizes + abs(measure.search.mean) * weight
+
+
 @helper
 def discounted(search: Record, excess: float, left: float, right: float) -> float:
     """excess² / (left · right), less a part of chi-squared that entropy or Poisson cannot gain.

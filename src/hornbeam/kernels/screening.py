@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.compiler import generic, helper, variant
-from hornbeam.kernels.impurity import Numbers
+from hornbeam.kernels.compiler import generic, helper
+from hornbeam.kernels.impurity import travel
 from hornbeam.kernels.lists import Lists, count_up_to, ends_in_blank
 from hornbeam.kernels.records import GINI, LOW_HALF, SQUARED_ERROR, Record
 from hornbeam.kernels.targets import Rows
@@ -83,17 +83,6 @@ def _four(amounts: Array, entries: Array, at: int) -> tuple[float, float]:
     return (a + b) + (c + d), (abs(a) + abs(b)) + (abs(c) + abs(d))
 
 
-@generic
-def _travel(measure: Any, weight: float, signal: float, sizes: float) -> float:
-    """How far, there and back, a block's rows carry the excess."""
-    return signal + measure.search.mean * (weight - 2 * signal)
-
-
-@variant(_travel, Numbers)
-def _travel_of_numbers(measure: Any, weight: float, signal: float, sizes: float) -> float:
-    return sizes + abs(measure.search.mean) * weight
-
-
 @helper
 def _by_blocks(
     measure: Any, rows: Rows, entries: Array, at: int, stop: int, step: int, side: Side
@@ -111,7 +100,7 @@ def _by_blocks(
         after, size = _excess(search, weight, signal)
         if (following ^ entries[np.uint64(at - (_BLOCK + 1) * step)]) >> 32:
             # As in `by_distance`, this is at least twice the excess anywhere in the block.
-            twice = abs(before) + _travel(measure, added, moved, first[1] + second[1]) + abs(after)
+            twice = abs(before) + travel(measure, added, moved, first[1] + second[1]) + abs(after)
             most = 0.2501 * twice * twice / (size if size < size_before else size_before)
             peak, last = most if most > peak else peak, entries[np.uint64(at - step)]
             reached = _raised(reached, after * after / size, following, last)
