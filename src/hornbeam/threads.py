@@ -44,13 +44,13 @@ class Team:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def _n_shares(self, nanoseconds: int) -> int:
-        even = min(nanoseconds // _LEAST_SHARE, 3 * self.size) if self.size > 1 else 1
+    def _n_shares(self, nanoseconds: int, per_thread: int = 3) -> int:
+        even = min(nanoseconds // _LEAST_SHARE, per_thread * self.size) if self.size > 1 else 1
         return max(even, nanoseconds // _MOST_SHARE, 1)
 
-    def even_shares(self, n_items: int, nanoseconds: int) -> list[slice]:
+    def even_shares(self, n_items: int, nanoseconds: int, per_thread: int = 3) -> list[slice]:
         """Items that take about so long each, as runs that are worth a thread, yet not long."""
-        return slices(n_items, -(-n_items // self._n_shares(n_items * nanoseconds)))
+        return slices(n_items, -(-n_items // self._n_shares(n_items * nanoseconds, per_thread)))
 
     def shares(self, nanoseconds: Ints) -> list[slice]:
         """`even_shares`, for items that differ."""

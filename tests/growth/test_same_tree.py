@@ -31,6 +31,7 @@ def grow_counting(monkeypatch):
             patch.setattr(economy, "root_is_counted", lambda *_: True)
             patch.setattr(economy, "counting_pays", lambda *about: about[3] >= least_rows)
             patch.setattr(economy, "finer_buckets", lambda *about: 1024 * (about[4] == refine_at))
+            patch.setattr(economy, "few_valued", lambda *_: np.arange(0))
             patch.setattr(shard, "_CELLS_AT_ONCE", 1)
             tree = growing.grow(sample, settings, **options)
         assert "coding" in sample.prepared

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hornbeam.arrays import Array, Floats
+from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.kernels.buckets import N_BUCKETS, Coding, choose_buckets, encode
 from hornbeam.kernels.cells import gather
 from hornbeam.kernels.sorting import USUAL
@@ -14,6 +14,12 @@ from hornbeam.tree.columns import Columns
 from hornbeam.tree.structure import offsets
 
 _CELLS_PER_TASK = 1 << 18
+
+
+def spaced_rows(n_rows: int, count: int) -> Ints:
+    """At most `count` rising rows, spread evenly but in step with no period of the table."""
+    spaced = np.arange(min(count, n_rows)) * 0.6180339887498949 % 1
+    return np.sort(spaced * n_rows).astype(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +45,7 @@ class Buckets:
     ) -> "Buckets":
         """At `most` so many buckets per feature, of about equal size, from a sample of the rows."""
         n_features, size = len(features), max(min(columns.n_rows // one_in, 8192), 4 * most)
-        spaced = np.arange(min(size, columns.n_rows)) * 0.6180339887498949 % 1
-        rows = np.sort(spaced * columns.n_rows).astype(np.uint32)
+        rows = spaced_rows(columns.n_rows, size)
         tops, sizes = np.full((n_features, most), np.inf), np.empty(n_features, np.int64)
         guesses = np.empty((n_features, max(8 * most, 4096)), np.min_scalar_type(most - 1))
         coding = Coding(tops, np.empty((n_features, 2)), guesses)

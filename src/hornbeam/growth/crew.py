@@ -67,7 +67,7 @@ def finish_one(workspace: Workspace, team: Team, finished: Callable[[float], Non
     A step is at least one node, which can take seconds in a huge table. There the calling thread
     only waits, so that it hears Ctrl-C, and leaves the others to end their steps unwatched.
     """
-    if workspace.root["n_entries"] <= STEP:
+    if workspace.work_at(0) <= STEP:
         finish_all([lambda: workspace], team, finished)
         return
     crew, pool = _Crew([lambda: workspace], team.size, finished), ThreadPoolExecutor(team.size)

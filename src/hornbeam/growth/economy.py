@@ -8,11 +8,15 @@ import math
 import numpy as np
 
 from hornbeam.arrays import Bools, Ints
+from hornbeam.growth.binning import coded
+from hornbeam.growth.coding import spaced_rows
 from hornbeam.growth.crown import counts_can_decide
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
+from hornbeam.growth.sorted_lists import MOST_CELLS
 from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.records import GINI, SQUARED_ERROR
+from hornbeam.threads import Team
 
 _MOST_SORTED_CELLS = 1 << 21
 _MOST_BUCKETS = 8192
@@ -28,20 +32,37 @@ def counting_pays(
     survey = n_buckets * (width + 2) * (4 if plain else 12)
     most_levels = max(math.log2(settings.max_leaves) / 2, 1)
     most_sorted = max(_MOST_SORTED_CELLS, 4 * n_buckets * width)
+    tallied = len(plan.few_valued) / plan.n_features
+    listed, tally = min(density, 1 - tallied), tallied * (0.4 + 18 / plan.n_features)
+    room = 1 - tallied + tallied * (1 / 8 + 4 / plan.n_features)  # For a cell, against a list's.
 
     def pays(n_rows: int, depth: int) -> bool:
         cells, levels = (
             n_rows * plan.n_features,
             min(max(settings.max_depth - depth, 1), most_levels),
         )
-        to_sort = cells * density * (scan + 1.5 * (n_rows > 20_000))  # Beyond the cache.
+        to_sort = cells * (tally + listed * (scan + 1.5 * (n_rows > 20_000)))  # Beyond the cache.
         # Sorting and setting up are paid once, and so are shared by the levels that remain.
-        to_sort += (cells * 18 + 300_000) / levels**1.5
+        to_sort += (cells * (18 - 10 * tallied) + 300_000) / levels**1.5
         # Where sorting comes in the end, each large node means one more workspace.
         to_count = cells * count + survey + 400_000 * (levels > 6 or plan.best_first)
-        return bool(to_count < to_sort or cells > most_sorted)
+        return bool(to_count < to_sort or cells * room > most_sorted)
 
     return np.array(list(map(pays, n_rows.tolist(), depth.tolist())), bool)
+
+
+def few_valued(plan: Plan, sample: Sample) -> Ints:
+    """The features that cost less tallied than sorted, if they are at least half."""
+    features, columns = np.arange(plan.n_features), sample.columns
+    in_integers = plan.n_classes and plan.weighting.uniform
+    fits = not columns.is_sparse and plan.n_rows * plan.n_features <= MOST_CELLS
+    if not (in_integers and fits and counts_can_decide(plan)):
+        return features[:0]
+    if "n_values" not in sample.prepared:
+        some = spaced_rows(columns.n_rows, 1024)
+        sample.prepared["n_values"] = coded(columns, features, some, Team(1)).n_values
+    few = sample.prepared["n_values"] <= min(200, plan.n_rows / (32 * plan.max_classes))
+    return features[few] if 2 * few.sum() >= len(few) else features[:0]
 
 
 def root_is_counted(plan: Plan, sample: Sample) -> bool:

@@ -69,6 +69,7 @@ def _method(plan: Plan, sample: Sample) -> Callable[..., Piece]:
     if plan.n_rows * plan.n_features >= _LARGE_TABLE:
         from hornbeam.growth import economy, large_table
 
+        plan.few_valued = economy.few_valued(plan, sample)
         if economy.root_is_counted(plan, sample):
             return large_table.grow_large
     return _grow_sorted

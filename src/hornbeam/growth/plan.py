@@ -84,6 +84,8 @@ class Plan:
         self.n_features = len(features)
         self.level_room = sum(n_levels + 1 for n_levels in self.n_levels if n_levels)
         self.features = self._feature_records()
+        self.few_valued: Ints = np.empty(0, np.int64)
+        """The features that workspaces try to count by value, rather than sort."""
         self._rules = np.array([self._rule_values()], RULES)
 
     @property
@@ -156,8 +158,8 @@ class Plan:
             np.zeros(sums.shape[1], np.uint32),
         )
 
-    def new_groups(self, n_rows: int) -> Groups:
-        most, width = min(max(self.n_levels), n_rows), self.width(n_rows)
+    def new_groups(self, n_rows: int, n_values: int = 0) -> Groups:
+        most, width = min(max(*self.n_levels, n_values), n_rows), self.width(n_rows)
         return Groups(
             np.empty((most + 1, width)),
             np.empty(most + 2 + PARTIAL_ROWS),

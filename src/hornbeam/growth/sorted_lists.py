@@ -6,7 +6,7 @@ from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
-from hornbeam.kernels.cells import gather
+from hornbeam.kernels.cells import Cells, gather
 from hornbeam.kernels.lists import Lists
 from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER
 from hornbeam.kernels.sorting import join_lists, omit_usual, pack, sort_whole_numbers, unpack
@@ -29,13 +29,21 @@ def sort_cells(features: Array, values: Floats, entries: Array, rows: Ints = _BY
     unpack(features, values, entries, rows, np.empty(longest))
 
 
-def sorted_lists(plan: Plan, sample: Sample, rows: Ints, team: Team) -> tuple[Lists, int]:
-    """The table of a workspace for these rows, and the number of entries at its root."""
+def sorted_lists(
+    plan: Plan, sample: Sample, rows: Ints, features: Array, team: Team
+) -> tuple[Lists, int]:
+    """The table of a workspace for these rows, and the number of entries at its root.
+
+    Fills in `features`. Those that have bins get no list.
+    """
     if plan.criterion == ABSOLUTE_ERROR:  # Children keep this order, so no node has to sort.
         rows = rows[np.argsort(sample.targets[0, rows], kind="stable")]
-    features = plan.features.copy()
-    build = _sparse_lists if sample.columns.is_sparse else _dense_lists
-    values, entries = build(plan, sample, rows, features, team)
+    if sample.columns.is_sparse:
+        values, entries = _sparse_lists(plan, sample, rows, features, team)
+    elif len(plan.few_valued):
+        values, entries = _unbinned_lists(plan, sample.columns.cells, rows, features, team)
+    else:
+        values, entries = _dense_lists(plan, sample.columns.cells, rows, features, team)
     members = np.empty((2, len(rows)), MEMBER)
     n_entries = join_lists(features, values, entries[0], members[0])
     if sample.shares is not None:
@@ -58,12 +66,24 @@ def _lay_out(features: Array, starts: Ints) -> Array:
     return np.empty((2, starts[-1]), np.int64)
 
 
-def _dense_lists(
-    plan: Plan, sample: Sample, rows: Ints, features: Array, team: Team
+def _unbinned_lists(
+    plan: Plan, cells: Cells, rows: Ints, features: Array, team: Team
 ) -> tuple[Floats, Array]:
-    n_rows, cells, ids = len(rows), sample.columns.cells, rows.astype(np.uint32, copy=False)
-    entries = _lay_out(features, np.arange(plan.n_features + 1) * n_rows)
-    table = np.empty((plan.n_features, n_rows))
+    chosen = np.flatnonzero(features["n_buckets"] == 0)
+    own, cells = features.take(chosen), cells._replace(offsets=cells.offsets[chosen])
+    built = _dense_lists(plan, cells, rows, own, team)
+    features.put(chosen, own)
+    features["stop"] = np.maximum.accumulate(features["stop"])
+    np.copyto(features["start"], features["stop"], where=features["n_buckets"] > 0)
+    return built
+
+
+def _dense_lists(
+    plan: Plan, cells: Cells, rows: Ints, features: Array, team: Team
+) -> tuple[Floats, Array]:
+    n_rows, n_features, ids = len(rows), len(features), rows.astype(np.uint32, copy=False)
+    entries = _lay_out(features, np.arange(n_features + 1) * n_rows)
+    table = np.empty((n_features, n_rows))
     values, owners = table.ravel(), entries[1]  # The other side is free until the first split.
     features["complete"] = True
 
@@ -80,7 +100,7 @@ def _dense_lists(
 
     # Neighbouring columns share cache lines, so a task takes several unless the rows are many.
     per_task = max(_CELLS_PER_TASK // n_rows, min(32, (1 << 21) // n_rows), 1)
-    team.map(build, slices(plan.n_features, min(per_task, -(-plan.n_features // team.size))))
+    team.map(build, slices(n_features, min(per_task, -(-n_features // team.size))))
     return values, entries
 
 

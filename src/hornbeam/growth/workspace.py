@@ -6,10 +6,12 @@ import numpy as np
 
 from hornbeam.arrays import Array, Ints
 from hornbeam.growth.assembly import Piece
+from hornbeam.growth.binning import binned, tallied_style
 from hornbeam.growth.multiway_limits import check_room
 from hornbeam.growth.plan import Plan, new_level_table
 from hornbeam.growth.settings import UNLIMITED, Sample
 from hornbeam.growth.sorted_lists import sorted_lists
+from hornbeam.kernels.bins import N_CODES, Bins
 from hornbeam.kernels.examination import Binary
 from hornbeam.kernels.frontier import Grown, advance
 from hornbeam.kernels.lists import Lists
@@ -40,30 +42,38 @@ def longer(array: Array, need: int, axis: int = 0) -> Array:
     return copy
 
 
+def _style(plan: Plan, bins: Bins | None) -> Any:
+    n_features = plan.n_features
+    per_feature = Binary(
+        np.zeros(n_features, SPLIT),
+        np.empty(n_features, np.int64),
+        np.zeros((n_features, 2), np.int64),
+        np.empty(n_features),
+        np.empty(n_features, np.int64),
+    )
+    if plan.multiway:
+        from hornbeam.kernels.spreading import Multiway
+
+        return Multiway(*per_feature)
+    return tallied_style(plan, bins, per_feature) if bins else per_feature
+
+
 class Workspace:
     """Grows the subtree under one node. Its `piece` stands in for that node once it is done."""
 
-    def __init__(self, plan: Plan, root: Array, lists: Lists, n_entries: int, piece: Piece) -> None:
-        n_rows, n_features = lists.members.shape[1], plan.n_features
-        self.plan, self.lists, self.piece = plan, lists, piece
+    def __init__(
+        self, plan: Plan, root: Array, lists: Lists, n_entries: int, bins: Bins | None, piece: Piece
+    ) -> None:
+        n_rows = lists.members.shape[1]
+        self.plan, self.lists, self.bins, self.piece = plan, lists, bins, piece
         self.measure, self.rows = plan.new_measure(n_rows), plan.new_rows(n_rows)
-        self.groups = plan.new_groups(n_rows)
-        style: Any = Binary
-        if plan.multiway:
-            from hornbeam.kernels.spreading import Multiway
-
-            style = Multiway
-        self.style = style(
-            np.zeros(n_features, SPLIT),
-            np.empty(n_features, np.int64),
-            np.empty((n_features, 2), np.int64),
-            np.empty(n_features),
-            np.empty(n_features, np.int64),
-        )
+        self.groups = plan.new_groups(n_rows, N_CODES if bins else 0)
+        self.style = _style(plan, bins)
         most_nodes = min(2 * n_rows, 2 << min(plan.settings.max_depth, 20))
         room = min(most_nodes, max(_MOST_ROOM // (NODE.itemsize + 8 * plan.summary_width), 4))
         self.state = _START()[0]
         self.state["row_top"], self.state["entry_top"] = n_rows, lists.entries.shape[1]
+        self.state["work_per_row"] = 4 + len(plan.few_valued) // 4
         self.grown = Grown(
             self.state,
             np.empty(room, NODE),
@@ -82,7 +92,15 @@ class Workspace:
     def of_rows(
         cls, plan: Plan, sample: Sample, rows: Ints, root: Array, piece: Piece, team: Team
     ) -> "Workspace":
-        return cls(plan, root, *sorted_lists(plan, sample, rows, team), piece)
+        features = plan.features.copy()
+        bins = binned(plan, sample.columns, rows, features, team) if len(plan.few_valued) else None
+        return cls(plan, root, *sorted_lists(plan, sample, rows, features, team), bins, piece)
+
+    def work_at(self, nodes: Ints | int) -> Ints:
+        """About what it takes to examine and divide each of these nodes, in cells."""
+        n_entries, n_rows = (self.grown.nodes[field][nodes] for field in ("n_entries", "n_rows"))
+        work: Ints = n_entries + n_rows * self.state["work_per_row"]
+        return work
 
     @property
     def root(self) -> Record:
@@ -123,13 +141,13 @@ class Workspace:
             entries=longer(lists.entries, state["need_entries"], axis=1),
         )
 
-    def give_away(self, least_entries: int) -> "Workspace | None":
+    def give_away(self, least_work: int) -> "Workspace | None":
         """Move the largest waiting node to a new workspace, unless it or the rest is small."""
         nodes, lists = self.grown.nodes, self.lists
         waiting = self.grown.waiting[: self.state["n_waiting"]]
-        all_sizes = nodes["n_entries"][waiting]
+        all_sizes = self.work_at(waiting)
         sizes = np.where(nodes["examined"][waiting], 0, all_sizes)
-        if not len(waiting) or min(sizes.max(), all_sizes.sum() - sizes.max()) < least_entries:
+        if not len(waiting) or min(sizes.max(), all_sizes.sum() - sizes.max()) < least_work:
             return None
         index = int(waiting[sizes.argmax()])
         node = nodes[index]
@@ -141,7 +159,5 @@ class Workspace:
         rest = waiting[waiting != index]
         waiting[:-1] = rest[np.argsort(-nodes["priority"][rest])]  # A falling list is a heap.
         self.state["n_waiting"] -= 1
-        moved = lists._replace(members=members, entries=entries)
-        return Workspace(
-            self.plan, nodes[index : index + 1], moved, n_entries, self.piece.under(index)
-        )
+        moved, piece = lists._replace(members=members, entries=entries), self.piece.under(index)
+        return Workspace(self.plan, nodes[index : index + 1], moved, n_entries, self.bins, piece)

@@ -100,6 +100,19 @@ def expect_cell(cells: Cells, feature: int, row: int) -> None:
     _prefetch(_address(cells, feature, row))
 
 
+@helper
+def expect_block(cells: Cells, feature: int, rows: Array) -> None:
+    """Start to fetch every eighth cell. Over all features that is each line, in either layout."""
+    for i in range(feature & 7, len(rows), 8):
+        expect_cell(cells, feature, rows[np.uint64(i)])
+
+
+@helper
+def expect_item(array: Array, at: int) -> None:
+    """Start to fetch an item, or a row, of an array."""
+    _prefetch(np.int64(array.ctypes.data) + at * array.strides[0])
+
+
 @generic
 def cell(cells: Any, feature: Any, row: Any) -> Any:
     return _load(cells, _address(cells, feature, row))
@@ -120,6 +133,7 @@ def gather(cells: Cells, rows: Array, first_feature: int, out: Array) -> None:
         block = rows[start : start + 128]
         for j in range(len(out)):
             copies = out[j, start : start + 128]
+            expect_block(cells, first_feature + j, rows[start + 128 : start + 256])
             for i in range(len(block)):
                 copies[i] = cell(cells, first_feature + j, block[i])
 

@@ -13,7 +13,7 @@ from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.verdicts import default_branch, size_limit
 
 
-@helper
+@generic
 def route_rows(
     style: Any, lists: Lists, node: Record, levels: LevelTable, missing: int, moves: Array
 ) -> int:
@@ -126,7 +126,7 @@ def move_lists(
         wanted |= size_limit(rules, children[b].depth, children[b].n_rows) == OPEN
         children[b].n_entries = 0
     entries, out = held_by(lists, node)[1], lists.entries[1 - node.side]
-    i, count = 0, grown.state.n_varying if wanted else 0
+    i, count = 0, grown.state.n_varying if wanted and len(entries) else 0
     while i < count:
         start = stop = style.spans[style.varying[i], 0]
         while i < count and style.spans[style.varying[i], 0] == stop:

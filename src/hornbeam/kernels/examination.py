@@ -76,18 +76,25 @@ def least_gain(style: Any, measure: Any, features: Array, contenders: Array) -> 
     return -np.inf
 
 
+@generic
+def shortlist(style: Any, measure: Any, rows: Rows, lists: Lists, grown: Any, index: int) -> float:
+    """Add to the varying features those without lists that could win. Gives a floor on the gain."""
+    return -np.inf
+
+
 @helper
 def find_split(
-    style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, node: Record, count: int
+    style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, grown: Any, index: int
 ) -> int:
-    """Search the `count` varying features, in order of column. Gives the winner, or NONE."""
-    search, rules, values = measure.search, measure.rules, lists.values
+    """Search a node's varying features, in order of column. Gives the winner, or NONE."""
+    search, rules, values, node = measure.search, measure.rules, lists.values, grown.nodes[index]
+    floor, count = shortlist(style, measure, rows, lists, grown, index), grown.state.n_varying
     members, entries = held_by(lists, node)
     seed, wanted = scramble(node.path, rules.seed), min(rules.max_features, count)
-    only_the_best, floor, n_found = not (rules.every_feature or rules.by_ratio), -np.inf, 0
+    only_the_best, n_found = not (rules.every_feature or rules.by_ratio), 0
     screened = only_the_best and wanted == count and worth_screening(measure)
     if screened:
-        floor = screen(style, measure, rows, lists, entries, count)
+        floor = max(floor, screen(style, measure, rows, lists, entries, count))
     # If the features drawn have no split, or none has one above the floor, all are tried afresh.
     for _ in range(2 if screened or wanted < count else 1):
         for i in range(count):

@@ -83,10 +83,10 @@ def _examine(
         if node.stop == OPEN and state.leaves_left == 0:
             node.stop = MAX_LEAVES
         if node.stop == OPEN or rules.every_feature:
-            if not search.focused:
+            if node.n_entries and not search.focused:
                 focus(measure, rows, members, lists.targets)
             _take_in_hand(style, lists, state, node, index)
-            winner = find_split(style, measure, rows, groups, lists, node, state.n_varying)
+            winner = find_split(style, measure, rows, groups, lists, grown, index)
             if node.stop == OPEN:
                 adopt(rules, search, node, winner, style.splits)
         if node.stop != OPEN:
@@ -132,7 +132,7 @@ def advance(
     while state.n_waiting and state.work > 0:
         index, first_child = heap[0], state.n_nodes
         node = nodes[index]
-        state.work -= node.n_entries + 4 * node.n_rows + 100
+        state.work -= node.n_entries + state.work_per_row * node.n_rows + 100
         if not node.examined:
             state.need_listed = state.n_listed + len(groups.chosen.code)
             if state.need_listed > len(grown.levels.code):

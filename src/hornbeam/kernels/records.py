@@ -104,6 +104,6 @@ MEMBER = record_type(f8="share", u4="row n_entries")
 # the node whose `n_varying` features were listed last.
 STATE = record_type(
     f8="rival_priority finished_rows",
-    i8="rival_path work leaves_left n_nodes n_waiting n_listed row_top entry_top "
+    i8="rival_path work work_per_row leaves_left n_nodes n_waiting n_listed row_top entry_top "
     "need_nodes need_listed need_rows need_entries in_hand n_varying",
 )

@@ -155,7 +155,7 @@ def screen(style: Any, measure: Any, rows: Rows, lists: Lists, entries: Array, c
     for i in range(count):
         j = np.uint64(style.varying[i])
         feature, start, stop = lists.features[j], style.spans[j, 0], style.spans[j, 1]
-        if feature.n_levels:
+        if feature.n_levels or start == stop:
             reached, peak = 0.0, np.inf
         elif stop - start == short and not ends_in_blank(feature, lists.values, entries[:stop]):
             reached = peak = _singly(search, rows, entries, start, stop, 1, (0.0, 0.0))[0]

@@ -70,6 +70,11 @@ def summarise(measure: Any, rows: Rows, members: Array, targets: Array, summary:
                 first, second = first + (rows.weight[i] - amount), second + amount
                 rows.signal[i] = amount
             counts[0], counts[1] = first, second
+        elif measure.rules.unit_weights:
+            for i in range(len(members)):
+                rows.tallies[np.uint32(labels[members[i].row])] += 1
+            for k in range(measure.rules.max_classes):
+                counts[k], rows.tallies[k] = rows.tallies[k], 0
         else:
             for i in range(len(members)):
                 counts[np.uint32(labels[members[i].row])] += rows.weight[i]

@@ -1,0 +1,98 @@
+"""Tallying few-valued features gives the tree that sorting them gives."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hornbeam.growth import binning, crew, economy
+from hornbeam.growth import grow as growing
+from hornbeam.growth.candidates import examine
+from hornbeam.growth.settings import UNLIMITED, Sample, Settings
+from hornbeam.tree.columns import checked_columns
+from hornbeam.tree.schema import Feature
+from tests.growth.reference import assert_same_tree, random_sample
+
+
+@pytest.fixture
+def check(monkeypatch):
+    """Compares the sorted tree with one that tallies every feature that it can."""
+
+    def check(sample, settings, counted_above=np.inf, **options):
+        with monkeypatch.context() as patch:
+            patch.setattr(growing, "_LARGE_TABLE", 0)
+            patch.setattr(economy, "few_valued", lambda plan, _: np.arange(plan.n_features))
+            patch.setattr(economy, "root_is_counted", lambda *_: counted_above < np.inf)
+            patch.setattr(economy, "counting_pays", lambda *about: about[3] >= counted_above)
+            tallied = growing.grow(sample, settings, **options)
+        assert_same_tree(tallied, growing.grow(sample, replace(settings, n_jobs=1), **options))
+
+    return check
+
+
+def table(rng, n_rows, criterion="gini"):
+    most_levels = int(rng.choice([0, 2, 6, 20, 400]))
+    return random_sample(rng, criterion, n_rows, most_levels=most_levels, weights="none")
+
+
+def numeric_sample(X, y):
+    columns = checked_columns(X, [Feature(f"x{j}") for j in range(X.shape[1])])
+    return Sample(columns, y[None].astype(np.int32), (int(y.max()) + 1,))
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+def test_tallies_give_the_sorted_tree(criterion, check):
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        settings = Settings(
+            criterion=criterion,
+            max_leaves=int(rng.choice([UNLIMITED, UNLIMITED, 40])),
+            min_rows_leaf=int(rng.choice([1, 1, 5, 60])),
+            min_weight_leaf=float(rng.choice([0, 0, 7.5])),
+            level_penalty=float(rng.choice([0, 1])),
+        )
+        sample = table(rng, int(rng.choice([30, 250, 2000])), criterion)
+        check(sample, settings, rng.choice([np.inf, 200]))
+
+
+def test_a_fold_with_a_forced_root_gives_the_sorted_tree(check):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        sample, rows = table(rng, 300), np.flatnonzero(rng.random(300) < 0.8)
+        for candidate in examine(sample, Settings(), rows).candidates.values():
+            check(sample, Settings(), rows=rows, first=candidate.split)
+
+
+def test_subtrees_given_to_other_threads_are_tallied_afresh(check, monkeypatch):
+    monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(crew, "_SHORT_STEP", 500)
+    monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
+    for seed in range(12):
+        check(table(np.random.default_rng(seed), 3000), Settings(n_jobs=2 + seed % 5))
+
+
+def test_odd_values_and_the_most_that_a_byte_holds(check):
+    rng, most = np.random.default_rng(0), np.finfo(float).max
+    pools = [[-most, 0, most], [np.nan], [7], [-5e-324, 0, 5e-324], [-0.0, 0.0, 1], [-1, -0.0, 0.0]]
+    pools += [[np.nan, -np.nan, 1], *(2.0**52 + np.arange(n) for n in (254, 255, 256, 257))]
+    X = np.column_stack([rng.permutation(np.resize(pool, 3000)) for pool in pools])
+    check(numeric_sample(X, rng.integers(0, 3, 3000)), Settings())
+
+
+def test_features_beyond_the_room_for_bins_are_sorted(check, monkeypatch):
+    rng = np.random.default_rng(0)
+    sample = numeric_sample(rng.integers(0, 250, (800, 300)) * 1.0, rng.integers(0, 2, 800))
+    check(sample, Settings())
+    monkeypatch.setattr(binning, "_MOST_COUNTS", 2)
+    check(sample, Settings(max_depth=3))
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+def test_a_large_survey_is_tallied_and_gives_the_sorted_tree(criterion, monkeypatch):
+    rng, settings = np.random.default_rng(0), Settings(criterion=criterion)
+    X = rng.integers(1, 6, (80_000, 6)).astype(np.float32) / 10
+    sample = numeric_sample(X, np.digitize(X[:, 0] + X[:, 1] * rng.random(len(X)), [0.3, 0.6]))
+    assert len(economy.few_valued(growing.plan_for(sample, settings, None)[0], sample)) == 6
+    tallied = growing.grow(sample, settings)
+    monkeypatch.setattr(growing, "_LARGE_TABLE", np.inf)
+    assert_same_tree(tallied, growing.grow(sample, settings))
