@@ -11,7 +11,7 @@ from hornbeam.growth.candidates import examine
 from hornbeam.growth.settings import UNLIMITED, Sample, Settings
 from hornbeam.tree.columns import checked_columns
 from hornbeam.tree.schema import Feature
-from tests.growth.reference import assert_same_tree, random_sample
+from tests.growth.reference import WEIGHTS, assert_same_tree, random_sample
 
 
 @pytest.fixture
@@ -32,7 +32,13 @@ def check(monkeypatch):
 
 def table(rng, n_rows, criterion="gini"):
     most_levels = int(rng.choice([0, 2, 6, 20, 400]))
-    return random_sample(rng, criterion, n_rows, most_levels=most_levels, weights="none")
+    return random_sample(
+        rng,
+        criterion,
+        n_rows,
+        most_levels=most_levels,
+        weights=rng.choice(["none", "none", *WEIGHTS]),
+    )
 
 
 def numeric_sample(X, y):
@@ -40,7 +46,7 @@ def numeric_sample(X, y):
     return Sample(columns, y[None].astype(np.int32), (int(y.max()) + 1,))
 
 
-@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson"])
 def test_tallies_give_the_sorted_tree(criterion, check):
     for seed in range(150):
         rng = np.random.default_rng(seed)

@@ -15,7 +15,7 @@ from hornbeam.kernels.bins import (
     number_bins,
 )
 from hornbeam.kernels.examination import Binary
-from hornbeam.kernels.records import NONE
+from hornbeam.kernels.records import NONE, SLOTS
 from hornbeam.kernels.tallies import TALLY, Tallied
 from hornbeam.threads import Team
 from hornbeam.tree.columns import Columns
@@ -66,10 +66,11 @@ def tallied_style(plan: Plan, bins: Bins, per_feature: Binary) -> Tallied:
         *per_feature,
         bins,
         np.array([(NONE, 0, 0)], TALLY)[0],
-        np.zeros((n_classes, n_bins), np.int32),
+        np.zeros((SLOTS + n_classes, n_bins)),
         np.empty(n_classes, np.uint32),
         np.empty(n_bins, np.uint16),
         np.empty(n_bins),
         np.zeros(n_bins, np.bool_),
-        np.empty(max(n_classes, N_CODES), np.int64),
+        np.zeros(n_classes),
+        np.empty(N_CODES, np.int64),
     )

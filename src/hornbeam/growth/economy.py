@@ -54,9 +54,8 @@ def counting_pays(
 def few_valued(plan: Plan, sample: Sample) -> Ints:
     """The features that cost less tallied than sorted, if they are at least half."""
     features, columns = np.arange(plan.n_features), sample.columns
-    in_integers = plan.n_classes and plan.weighting.uniform
     fits = not columns.is_sparse and plan.n_rows * plan.n_features <= MOST_CELLS
-    if not (in_integers and fits and counts_can_decide(plan)):
+    if not (fits and counts_can_decide(plan)):
         return features[:0]
     if "n_values" not in sample.prepared:
         some = spaced_rows(columns.n_rows, 1024)

@@ -159,7 +159,7 @@ class Plan:
         )
 
     def new_groups(self, n_rows: int, n_values: int = 0) -> Groups:
-        most, width = min(max(*self.n_levels, n_values), n_rows), self.width(n_rows)
+        most, width = max(min(max(self.n_levels), n_rows), n_values), self.width(n_rows)
         return Groups(
             np.empty((most + 1, width)),
             np.empty(most + 2 + PARTIAL_ROWS),

@@ -33,7 +33,8 @@ class Codes(NamedTuple):
 class Bins(NamedTuple):
     """A feature's bins are adjacent: its blanks, then its values, falling. Categories come first.
 
-    Its least value is `implicit`, and has no bin. Neither has any value the number 0.
+    Its least value is `implicit`, and has no bin, unless it is a category of more than two values.
+    No bin has the number 0.
     """
 
     codes: Codes
@@ -92,7 +93,7 @@ def number_bins(
         sort_pairs(keys, ranked)
         feature.bucket_start, feature.implicit = count, values[ranked[n_values - 1]] + 0.0
         for i in range(n_values):
-            if keys[i] == keys[n_values - 1]:
+            if keys[i] == keys[n_values - 1] and not (feature.n_levels and n_values > 2):
                 break
             if i == 0 or keys[i] != keys[i - 1]:  # Zero and blanks have several bit patterns.
                 new, value, count = about[count], values[ranked[i]] + 0.0, count + 1

@@ -15,7 +15,7 @@ from hornbeam.kernels.lists import (
     held_by,
 )
 from hornbeam.kernels.records import ROWS, Record
-from hornbeam.kernels.screening import screen, worth_screening
+from hornbeam.kernels.screening import has_figure, screen
 from hornbeam.kernels.subsets import Groups, best_subset
 from hornbeam.kernels.targets import BLANK, Rows, tally
 from hornbeam.kernels.verdicts import (
@@ -92,7 +92,8 @@ def find_split(
     members, entries = held_by(lists, node)
     seed, wanted = scramble(node.path, rules.seed), min(rules.max_features, count)
     only_the_best, n_found = not (rules.every_feature or rules.by_ratio), 0
-    screened = only_the_best and wanted == count and worth_screening(measure)
+    all_cuts = wanted == count and not rules.random_cuts
+    screened = only_the_best and all_cuts and search.n_rows > 2 and has_figure(measure)
     if screened:
         floor = max(floor, screen(style, measure, rows, lists, entries, count))
     # If the features drawn have no split, or none has one above the floor, all are tried afresh.

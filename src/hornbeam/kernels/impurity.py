@@ -114,9 +114,9 @@ def _single_numeric_cost(measure: Any, weight: float, signal: float) -> float:
 
 
 @helper
-def has_rate(weight: float, excess: float, centre: float) -> bool:
-    """Whether rows with this sum about a Poisson centre have any count at all."""
-    return centre <= 0 or weight * centre + excess > 1e-10 * weight * centre
+def has_rate(search: Record, weight: float, excess: float, centre: float) -> bool:
+    """Whether rows with this sum about a Poisson centre count more than the node's rounding."""
+    return centre <= 0 or weight * centre + excess > 4 * search.least_weight * centre
 
 
 @generic
@@ -155,7 +155,8 @@ def single_gain(measure: Any, left: float, signal: float) -> float:
         excess = signal - left * search.mean
         return excess * excess * search.weight / (left * right * search.spread)
     if criterion == POISSON and not (
-        has_rate(left, signal, search.centre) and has_rate(right, rest, search.centre)
+        has_rate(search, left, signal, search.centre)
+        and has_rate(search, right, rest, search.centre)
     ):
         return -np.inf
     return search.cost - single_cost(measure, left, signal) - single_cost(measure, right, rest)
@@ -171,7 +172,7 @@ def can_stand_alone(measure: Any, stats: Array) -> bool:
 def _has_positive_rate(measure: Any, stats: Array) -> bool:
     if measure.rules.criterion == POISSON:
         for k in range(SLOTS, measure.search.width):
-            if not has_rate(stats[WEIGHT], stats[k], measure.table[k]):
+            if not has_rate(measure.search, stats[WEIGHT], stats[k], measure.table[k]):
                 return False
     return True
 

@@ -1,7 +1,7 @@
 """Bounds every feature's gain in one sweep without jumps, so that few features need a search.
 
 It serves Gini with two classes and squared error with one output, where a cut's gain is in
-proportion to its `_figure`. For entropy and Poisson that is too loose a ceiling to repay the sweep.
+proportion to its `figure`. For entropy and Poisson that is too loose a ceiling to repay the sweep.
 """
 
 from typing import Any
@@ -26,10 +26,8 @@ _SHORT = 48
 
 
 @helper
-def worth_screening(measure: Any) -> bool:
-    search, rules = measure.search, measure.rules
-    plain = rules.criterion in (GINI, SQUARED_ERROR) and not rules.random_cuts
-    return plain and search.single and search.n_rows > 2
+def has_figure(measure: Any) -> bool:
+    return measure.search.single and measure.rules.criterion in (GINI, SQUARED_ERROR)
 
 
 @helper
@@ -41,18 +39,18 @@ def _excess(search: Record, weight: float, signal: float) -> tuple[float, float]
 
 
 @helper
-def _figure(search: Record, weight: float, signal: float) -> float:
+def figure(search: Record, weight: float, signal: float) -> float:
     """The signal's sum of squares between the sides, per unit of the node's weight."""
     excess, size = _excess(search, weight, signal)
     return excess * excess / size
 
 
 @helper
-def _raised(peak: float, figure: float, entry: int, other: int) -> float:
+def _raised(peak: float, found: float, entry: int, other: int) -> float:
     """The greater of the two, unless the entries hold the same value or the figure is NaN."""
     cap = ((entry ^ other) >> 32) * 1e290
-    figure = cap if cap < figure else figure
-    return figure if figure > peak else peak
+    found = cap if cap < found else found
+    return found if found > peak else peak
 
 
 @helper
@@ -68,7 +66,7 @@ def _singly(
         if at == stop:
             return peak, (weight, signal)
         entry = entries[np.uint64(at)]
-        peak, last = _raised(peak, _figure(search, weight, signal), entry, last), entry
+        peak, last = _raised(peak, figure(search, weight, signal), entry, last), entry
 
 
 @helper
@@ -122,7 +120,7 @@ def _walk(
         if in_blocks:
             found, peak, side = _by_blocks(measure, rows, entries, until, at, step, side)
             in_blocks, reached = 0, max(reached, found)
-    reached = _raised(reached, _figure(measure.search, side[0], side[1]), 1 << 32, 0)
+    reached = _raised(reached, figure(measure.search, side[0], side[1]), 1 << 32, 0)
     return reached, max(reached, peak), side
 
 
