@@ -144,3 +144,12 @@ def test_screening_passes_over_no_winner(criterion):
             split = verdict.candidates[verdict.chosen].split
             found = tree.feature[node], tree.threshold[node]
             np.testing.assert_equal(found, (split.feature, split.threshold))
+
+
+def test_counting_in_windows_of_rows_gives_the_sorted_tree(monkeypatch, grow_counting):
+    monkeypatch.setattr(shard, "_WINDOW", 300)
+    for seed in range(10):
+        sample = random_sample(np.random.default_rng(seed), "gini", 3000, weights="none")
+        settings = Settings(max_depth=6)
+        counted = grow_counting(sample, settings, 100, seed % 4)
+        assert_same_tree(counted, growing.grow(sample, settings))

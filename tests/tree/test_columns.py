@@ -42,3 +42,17 @@ def test_infinity_in_a_large_table_is_refused_by_column_and_row(layout, dtype):
     for work in (fitted, model.predict, model.predict_proba, model.decision_path, model.explain):
         with pytest.raises(hornbeam.HornbeamError, match=r'"x?7" holds infinity in row 39999'):
             work(layout(spoiled))
+
+
+@pytest.mark.parametrize("infinity", [np.inf, -np.inf])
+@pytest.mark.parametrize("n_continuous", [0, 1, 8])
+def test_infinity_is_refused_whichever_way_growth_reads_the_table(infinity, n_continuous):
+    spoiled = np.column_stack([X[:, :n_continuous], np.sign(X[:, n_continuous:])])
+    spoiled[12_345, ::7] = infinity
+    for options in ({}, {"max_depth": 2}, {"max_features": 2}):
+        for weights in (None, np.arange(len(X)) != 12_345):
+            with pytest.raises(hornbeam.HornbeamError, match='"x0" holds infinity in row 12345'):
+                hornbeam.DecisionTreeClassifier(**options).fit(spoiled, X[:, 1] > X[:, 2], weights)
+    spoiled[:, 0] = infinity
+    with pytest.raises(hornbeam.HornbeamError, match='"x0" holds infinity in row 0'):
+        hornbeam.DecisionTreeClassifierCV().fit(spoiled, X[:, 1] > X[:, 2])

@@ -97,7 +97,7 @@ def settle(job: Job, parcels: list[Parcel], earlier: Array | None, search: Large
     opened = Batch(
         values[order].astype(np.float64, copy=False),
         targets[order].astype(np.int32 if search.plan.n_classes else np.float64, copy=False),
-        weights[order] if len(weights) else np.ones(len(order)),
+        weights[order] if len(weights) else weights,
     )
     del values, targets, weights, order
     own = lists["owner"], lists["column"]

@@ -24,7 +24,9 @@ _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _AS_THEY_ARE = Spelling()
 
 
-def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, bool]:
+def learn_columns(
+    X: Any, categorical_features: Any = "auto", lazily: bool = False
+) -> tuple[Columns, bool]:
     """Encode a training table. Also says whether its columns have names of their own."""
     table = open_table(X)
     n_rows, n_columns = table.shape
@@ -38,7 +40,7 @@ def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, 
         numeric = tuple(map(Feature, table.names))
     choice = chosen_categories(categorical_features, table.names, n_columns)
     if table.matrix is not None and (isinstance(choice, str) or not choice):
-        return checked_columns(as_floats(table.matrix), numeric), named
+        return checked_columns(as_floats(table.matrix), numeric, lazily), named
     features, parts = [], []
     for position, feature in enumerate(numeric):
         cells = table.cells(position)
@@ -54,7 +56,7 @@ def learn_columns(X: Any, categorical_features: Any = "auto") -> tuple[Columns, 
         features.append(feature)
         fix = "Fix the cell, or list it in categorical_features."
         parts.append(_encoded(cells, feature, _AS_THEY_ARE, fix))
-    return checked_columns(_of_one_type(parts), tuple(features)), named
+    return checked_columns(_of_one_type(parts), tuple(features), lazily), named
 
 
 def encode_columns(X: Any, schema: Schema, lazily: bool = False) -> Columns:

@@ -113,7 +113,9 @@ class FittedTree(BaseEstimator):
         """Check the parameters, and encode a training table afresh."""
         parameters = self._parameters()
         check_parameters(parameters, self._rules, type(self).__name__)
-        columns, named = learn_columns(X, parameters.get("categorical_features", "auto"))
+        columns, named = learn_columns(
+            X, parameters.get("categorical_features", "auto"), lazily=True
+        )
         targets, encoded = learn_targets(y, columns.n_rows, self._classifies)
         if len(targets) == 1:
             columns = with_ordered_flags(columns, parameters.get("monotonic_cst"))

@@ -85,8 +85,10 @@ class Buckets:
         codes = np.empty((n_features, columns.n_rows), self.coding.guesses.dtype)
 
         def code(part: slice) -> None:
+            columns.check_part(cells, part)
             room = np.empty(block), np.empty(block, np.uint32)
             encode(cells, self.coding, part.start, part.stop, room, codes)
 
         team.map(code, slices(columns.n_rows, max(_CELLS_PER_TASK // n_features, 1024)))
+        columns.unchecked = False
         return codes

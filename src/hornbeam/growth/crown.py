@@ -165,7 +165,8 @@ class Crown:
             self.measure, self.rows, self.top, search.survey, columns, self.n_listed
         )
         places = np.flatnonzero(self.top.nodes["stop"][nodes] == OPEN)
-        if not self.plan.rules["exact_sums"]:  # Subtraction could cancel a light child away.
+        last = self.top.nodes["depth"][nodes[0]] + 1 == self.plan.settings.max_depth
+        if last or not self.plan.rules["exact_sums"]:  # Subtraction could cancel a light child.
             return Ready(nodes[places], places)
         return Ready(nodes[places], places + skip, counts, buckets)
 

@@ -27,7 +27,10 @@ def grow_crown(crown: Crown, root: Ready, finished: Finished) -> None:
     while pending:
         first = crown.n_nodes
         ready = crown.divide(pending.pop())
-        pending += map(ready.part, slices(len(ready.nodes), crown.batch_size))
+        batches = [ready.part(part) for part in slices(len(ready.nodes), crown.batch_size)]
+        if crown.source.buckets.are_fine:  # Such counts are too large to keep while they wait.
+            batches[:-1] = [Ready(batch.nodes, batch.places) for batch in batches[:-1]]
+        pending += batches
         children = crown.top.nodes[first : crown.n_nodes]
         finished(children["n_rows"][children["stop"] != OPEN].sum())
 

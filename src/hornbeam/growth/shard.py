@@ -17,6 +17,7 @@ from hornbeam.threads import Team
 from hornbeam.tree.structure import offsets
 
 _NANOSECONDS_PER_OPENED_CELL = 40
+_WINDOW = 1 << 17
 _CELLS_AT_ONCE = 100_000
 
 
@@ -65,15 +66,26 @@ class Shard:
     def divide(self, top: Top, parents: Ints) -> None:
         """Pass these nodes' rows to their children, and fill the children's totals."""
         self.held = self.held._replace(spans=longer(self.held.spans, len(top.nodes)))
-        spare = Batch(*map(np.empty_like, self.held.batch))
-        features, tops = self.buckets.features, self.buckets.coding.tops
+        features, tops, sizes = self.buckets.features, self.buckets.coding.tops, self.sizes(parents)
 
         def divide(part: slice) -> None:
-            branches = np.empty(self.buckets.widest, np.int64)
+            branches, longest = np.empty(self.buckets.widest, np.int64), sizes[part].max()
+            spare = Batch(*(np.empty_like(array[:longest]) for array in self.held.batch))
             counting.divide(self.held, top, features, tops, parents[part], spare, branches)
             self.total(top, (top.nodes["first_child"][parents[part], None] + [0, 1]).ravel())
 
-        self.team.map(divide, self.team.shares(4 * self.sizes(parents)))
+        self.team.map(divide, self.team.shares(4 * sizes))
+
+    def _stages(self, nodes: Ints) -> Ints:
+        """For each node, the places in the batch that part its rows by windows of the table.
+
+        One window's codes stay in the cache for all the nodes, where whole columns would not.
+        """
+        spans, n_rows = self.held.spans[nodes], self.held.codes.shape[1]
+        if len(nodes) < 2 or n_rows < 2 * _WINDOW:
+            return spans
+        edges = np.arange(0, n_rows + _WINDOW, _WINDOW, dtype=np.uint32)
+        return np.array([self.rows_of(node).searchsorted(edges) for node in nodes]) + spans[:, :1]
 
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
         """Fill `out[i, bucket]` with the statistics of node `nodes[i]`."""
@@ -81,11 +93,12 @@ class Shard:
         lane = self.buckets.coding.tops.shape[1] + 4  # Padded, or all would share the cache's sets.
         work = int(self.sizes(nodes).sum()) + len(nodes) * out[0].size // plan.n_features
 
+        stages = self._stages(nodes)
+        shape = (len(nodes) if stages.shape[1] > 2 else 1, plan.max_classes, 4 * lane)
+
         def count_fours(part: slice) -> None:
-            whole = np.zeros((plan.max_classes, 4 * lane), np.uint32)
-            counting.count_labels(
-                self.held, narrow[4 * part.start : 4 * part.stop], nodes, out, whole
-            )
+            own = narrow[4 * part.start : 4 * part.stop]
+            counting.count_labels(self.held, own, stages, out, np.zeros(shape, np.uint32))
 
         def count(part: slice) -> None:
             counting.count(self.measure, self.held, top, others[part], nodes, out)
@@ -98,7 +111,11 @@ class Shard:
         starts = offsets(most)
         lists["start"], lists["stop"] = starts[:-1], starts[1:]
         targets = np.empty(starts[-1], self.held.batch.targets.dtype)
-        out = Batch(np.empty(starts[-1]), targets, np.empty(starts[-1]))
+        out = Batch(
+            np.empty(starts[-1]),
+            targets,
+            np.empty(0 if self.plan.weighting.uniform else starts[-1]),
+        )
         counting.collect(self.held, nodes, live, lists, np.empty(counting.BLOCK, np.uint32), out)
         return out
 

@@ -94,6 +94,7 @@ class Workspace:
     ) -> "Workspace":
         features = plan.features.copy()
         bins = binned(plan, sample.columns, rows, features, team) if len(plan.few_valued) else None
+        sample.columns.check()
         return cls(plan, root, *sorted_lists(plan, sample, rows, features, team), bins, piece)
 
     def work_at(self, nodes: Ints | int) -> Ints:

@@ -24,7 +24,7 @@ class Codes(NamedTuple):
     """A row per column. Its values are coded from 1, in order of appearance."""
 
     values: Array
-    """(columns, N_CODES), first filled with infinity, which no cell holds."""
+    """(columns, N_CODES), first filled with infinity, which no cell may hold."""
     n_values: Array
     """N_CODES for a column that has too many."""
     of_row: Array

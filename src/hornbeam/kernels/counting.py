@@ -7,7 +7,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.buckets import N_BUCKETS
-from hornbeam.kernels.cells import Cells, cell, expect_cell
+from hornbeam.kernels.cells import Cells, cell, expect_cell, expect_item
 from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 from hornbeam.kernels.impurity import Numbers, clear
 from hornbeam.kernels.records import ROWS, SLOTS, WEIGHT, Record
@@ -109,38 +109,44 @@ def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out
                 _add_row(measure, counts, bucket, part.targets[at], weight, centre)
 
 
+@helper
+def _empty_lane(whole: Array, start: int, feature: Record, out: Array) -> None:
+    counts = out[feature.bucket_start : feature.bucket_start + feature.n_buckets]
+    for bucket in range(len(counts)):
+        place, n_rows = np.uint32(start + bucket), 0
+        for k in range(len(whole)):
+            counts[bucket, SLOTS + k] = whole[k, place]
+            n_rows, whole[k, place] = n_rows + whole[k, place], 0
+        counts[bucket, ROWS] = counts[bucket, WEIGHT] = n_rows
+
+
 @vectorised_kernel
-def count_labels(held: Held, features: Array, nodes: Array, out: Array, whole: Array) -> None:
+def count_labels(held: Held, features: Array, stages: Array, out: Array, wholes: Array) -> None:
     """`count` for unweighted classes and coded features: in integers, four columns to a pass.
 
-    `whole` is zeros: for each class, four equal lanes with room for a feature's buckets.
+    Node i's rows lie between its `stages` in the batch. `wholes` is zeros, for each node if there
+    are several stages: per class, four equal lanes with room for a feature's buckets.
     """
-    gap = np.uint32(whole.shape[1] // 4)
-    last, n_classes = len(features) - 1, len(whole)
+    gap, last = np.uint32(wholes.shape[2] // 4), len(features) - 1
     for j in range(0, len(features), 4):
         a, b = held.codes[features[j].column], held.codes[features[min(j + 1, last)].column]
         c, d = (
             held.codes[features[min(j + 2, last)].column],
             held.codes[features[min(j + 3, last)].column],
         )
-        for i in range(len(nodes)):
-            part = _rows_at(held, nodes[i])
-            for at in range(len(part.rows)):
-                row, own = part.rows[at], whole[np.uint32(part.targets[at])]
-                first, second, third, fourth = a[row], b[row], c[row], d[row]
-                own[first] += 1
-                own[gap + second] += 1
-                own[2 * gap + third] += 1
-                own[3 * gap + fourth] += 1
-            for lane in range(4):
-                feature = features[min(j + lane, last)]
-                counts = out[i, feature.bucket_start : feature.bucket_start + feature.n_buckets]
-                for bucket in range(len(counts)):
-                    place, n_rows = np.uint32(lane * gap + bucket), 0
-                    for k in range(n_classes):
-                        counts[bucket, SLOTS + k] = whole[k, place]
-                        n_rows, whole[k, place] = n_rows + whole[k, place], 0
-                    counts[bucket, ROWS] = counts[bucket, WEIGHT] = n_rows
+        for stage in range(1, stages.shape[1]):
+            for i in range(len(stages)):
+                part = _part(held.batch, stages[i, stage - 1], stages[i, stage])
+                whole = wholes[min(i, len(wholes) - 1)]
+                for at in range(len(part.rows)):
+                    row, own = part.rows[at], whole[np.uint32(part.targets[at])]
+                    first, second, third, fourth = a[row], b[row], c[row], d[row]
+                    own[first] += 1
+                    own[gap + second] += 1
+                    own[2 * gap + third] += 1
+                    own[3 * gap + fourth] += 1
+                for lane in range(4 if stage == stages.shape[1] - 1 else 0):
+                    _empty_lane(whole, lane * gap, features[min(j + lane, last)], out[i])
 
 
 @generic
@@ -198,15 +204,19 @@ def _opened_of_four(states: Array, codes: Array, rows: Array, at: int) -> int:
 
 @helper
 def _collect_block(
-    held: Held, feature: Record, live: Array, block: Batch, found: Array, out: Batch
+    held: Held, feature: Record, live: Array, block: Batch, ahead: Array, found: Array, out: Batch
 ) -> int:
-    """Copy a block's opened cells to `out`, whose `rows` take their values. Gives their number."""
+    """Copy a block's opened cells to `out`, whose `rows` take their values. Gives their number.
+
+    `ahead` is as many rows, from a little further on.
+    """
     codes, states, n_found = held.codes[feature.column], live[feature.bucket_start :], 0
     column, rows, whole = feature.column, block.rows, len(block.rows) & -64
     for start in range(0, whole, 64):
         opened = 0  # Bits in a register, as a store per row would double the time.
-        for i in range(15, -1, -1):
-            opened = opened << 4 | _opened_of_four(states, codes, rows, start + 4 * i)
+        for i in range(0, 64, 4):
+            expect_item(codes, ahead[np.uint64(start + i)])
+            opened |= _opened_of_four(states, codes, rows, start + i) << i
         while opened:
             found[np.uint64(n_found)] = at = np.uint64(start + trailing_zeros(opened))
             expect_cell(held.cells, column, rows[at])
@@ -216,7 +226,9 @@ def _collect_block(
         n_found += states[codes[rows[i]]] == OPENED
     for i in range(n_found):
         out.rows[i] = cell(held.cells, column, rows[found[i]])
-        out.targets[i], out.weights[i] = block.targets[found[i]], _weight(block, found[i])
+        out.targets[i] = block.targets[found[i]]
+    for i in range(n_found if len(block.weights) else 0):
+        out.weights[i] = block.weights[found[i]]
     return n_found
 
 
@@ -237,10 +249,13 @@ def collect(held: Held, nodes: Array, live: Array, lists: Array, found: Array, o
         # A block's rows stay in the cache from one feature to the next.
         for start in range(0, len(part.rows), BLOCK):
             block = _part(part, start, start + BLOCK)
+            ahead = part.rows[min(start + 256, len(part.rows) - len(block.rows)) :]
             for feature in lists[first:stop]:
                 if not feature.complete:
                     rest = _part(out, feature.stop, len(out.rows))
-                    feature.stop += _collect_block(held, feature, live[owner], block, found, rest)
+                    feature.stop += _collect_block(
+                        held, feature, live[owner], block, ahead, found, rest
+                    )
         first = stop
 
 
@@ -270,29 +285,26 @@ def divide(
     """Part each parent's span between its two children, keeping the rows in order."""
     for index in parents:
         node, (start, stop) = top.nodes[index], held.spans[index]
-        feature, batch, others = (
-            features[node.feature],
-            _rows_at(held, index),
-            _part(spare, start, stop),
-        )
+        feature, batch = features[node.feature], _rows_at(held, index)
         _branches_of_buckets(node, top.levels, tops[node.feature], branches[: feature.n_buckets])
         codes, n_left, n_right = held.codes[node.feature], 0, 0
         for i in range(len(batch.rows)):
             row, target = batch.rows[i], batch.targets[i]
+            expect_item(codes, batch.rows[np.uint64(min(i + 64, len(batch.rows) - 1))])
             branch = branches[_bucket(held.cells, codes, feature, row)]
             if branch == _UNSURE:
                 branch = branch_of(cell(held.cells, node.feature, row), node, top.levels, 0)
             # Written to both sides, and kept by one, so that there is no jump to mispredict.
             left, right = np.uint64(n_left), np.uint64(n_right)
-            batch.rows[left] = others.rows[right] = row
-            batch.targets[left] = others.targets[right] = target
+            batch.rows[left] = spare.rows[right] = row
+            batch.targets[left] = spare.targets[right] = target
             if len(batch.weights):
-                batch.weights[left] = others.weights[right] = batch.weights[i]
+                batch.weights[left] = spare.weights[right] = batch.weights[i]
             n_left, n_right = n_left + 1 - branch, n_right + branch
         rest = _part(batch, n_left, len(batch.rows))
         for i in range(len(rest.rows)):
-            rest.rows[i], rest.targets[i] = others.rows[i], others.targets[i]
+            rest.rows[i], rest.targets[i] = spare.rows[i], spare.targets[i]
         for i in range(len(rest.weights)):
-            rest.weights[i] = others.weights[i]
+            rest.weights[i] = spare.weights[i]
         held.spans[node.first_child, 0], held.spans[node.first_child + 1, 1] = start, stop
         held.spans[node.first_child, 1] = held.spans[node.first_child + 1, 0] = start + n_left

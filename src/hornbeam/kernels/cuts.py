@@ -24,13 +24,18 @@ from hornbeam.kernels.verdicts import offer
 
 
 @helper
+def side_gain(measure: Any, sums: Array, left: Array) -> float:
+    """The gain of the split with these rows on its left. Puts the others in `sums[RIGHT]`."""
+    combine(sums[RIGHT], sums[TOTAL], -1.0, left, measure.search.width)
+    return measure.search.cost - cost(measure, left) - cost(measure, sums[RIGHT])
+
+
+@helper
 def offer_side(
     measure: Any, sums: Array, left: Array, best: Record, gap: tuple[float, float]
 ) -> tuple[bool, float]:
     """Offer the split with these rows on its left. Gives whether it was kept, and its gain."""
-    search, right = measure.search, sums[RIGHT]
-    combine(right, sums[TOTAL], -1.0, left, search.width)
-    gain = search.cost - cost(measure, left) - cost(measure, right)
+    search, right, gain = measure.search, sums[RIGHT], side_gain(measure, sums, left)
     if not (can_stand_alone(measure, left) and can_stand_alone(measure, right)):
         return False, gain
     values = (value_of(measure, left), value_of(measure, right)) if search.direction else (0.0, 0.0)

@@ -9,6 +9,7 @@ from hornbeam.arrays import Array
 from hornbeam.kernels.ceilings import by_distance, ceiling, travel_in
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.counting import CLOSED, ONE_VALUE, OPENED
+from hornbeam.kernels.cuts import side_gain
 from hornbeam.kernels.impurity import Numbers, combine, cost_of_terms, single_gain, term
 from hornbeam.kernels.lists import blank_sides
 from hornbeam.kernels.records import GINI, NONE, ROWS, SLOTS, WEIGHT, Record
@@ -116,11 +117,15 @@ def mark_live(
         blank_sides(search, sums, attempt)
         for b in range(1, len(counts)):
             undecided = counts[b, ROWS] and live[b] == CLOSED and ceilings[b] >= floor
-            if undecided and not np.isnan(only[b]):
-                live[b] = ONE_VALUE
-            elif undecided and not ceiling(measure, sums, counts[b]) < floor:
+            if undecided and np.isnan(only[b]) and not ceiling(measure, sums, counts[b]) < floor:
                 live[b] = OPENED
                 n_cells += int(counts[b, ROWS])
-            any_live |= live[b] != CLOSED
             combine(sums[LEFT], sums[LEFT], 1.0, counts[b], search.width)
+            if (
+                undecided
+                and not np.isnan(only[b])
+                and not side_gain(measure, sums, sums[LEFT]) < floor
+            ):
+                live[b] = ONE_VALUE  # Only for the cut after it: its value is known anyway.
+            any_live |= live[b] != CLOSED
     return n_cells if any_live else NONE

@@ -14,7 +14,7 @@ from hornbeam.kernels.impurity import (
 )
 from hornbeam.kernels.large_nodes import Survey, open_node
 from hornbeam.kernels.lists import blank_sides
-from hornbeam.kernels.records import NONE, ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.records import LOW_HALF, NONE, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.subsets import Groups, best_subset
@@ -148,13 +148,16 @@ def settle(
         if i != opened:
             open_node(measure, rows, top, survey.nodes[i])
             opened = i
-        for at in range(n_cells):
-            members[at].row, rows.weight[at] = feature.start + at, weights[feature.start + at]
+        listed, best = entries[feature.start : feature.stop], survey.splits[i, feature.column]
+        for at in range(n_cells):  # Numbered in sorted order, so that the scan reads straight on.
+            members[at].row = feature.start + (listed[at] & LOW_HALF)
+            listed[at] = listed[at] & ~LOW_HALF | at
+        for at in range(n_cells if len(weights) else 0):
+            rows.weight[at] = weights[members[at].row]
         focus(measure, rows, members[:n_cells], targets)
         (counts,) = _by_slot(
             measure, top.summaries[survey.nodes[i]], survey.counts[i, own], room[0]
         )
-        listed, best = entries[feature.start : feature.stop], survey.splits[i, feature.column]
         _settle_feature(
             measure, rows, counts, survey.only[own], survey.live[i, own], listed, values, best
         )

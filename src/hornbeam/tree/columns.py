@@ -26,7 +26,7 @@ class Columns:
     features: Sequence[Feature]
     n_rows: int
     unchecked: bool = False
-    """Whether infinity is still to be looked for. Prediction looks while rows are in the cache."""
+    """Whether infinity is still to be looked for. Growth and prediction look as they read."""
 
     def check(self) -> None:
         if self.unchecked:
