@@ -17,9 +17,9 @@ _CELLS_PER_TASK = 1 << 18
 
 
 def spaced_rows(n_rows: int, count: int) -> Ints:
-    """At most `count` rising rows, spread evenly but in step with no period of the table."""
+    """At most `count` rows. Any run of them is evenly spread, in step with no period."""
     spaced = np.arange(min(count, n_rows)) * 0.6180339887498949 % 1
-    return np.sort(spaced * n_rows).astype(np.uint32)
+    return (spaced * n_rows).astype(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ def counting_pays(
         )
         to_sort = cells * (tally + listed * (scan + 1.5 * (n_rows > 20_000)))  # Beyond the cache.
         # Sorting and setting up are paid once, and so are shared by the levels that remain.
-        to_sort += (cells * (18 - 10 * tallied) + 300_000) / levels**1.5
+        to_sort += (cells * (4 + 4 * tallied + 14 * listed) + 300_000) / levels**1.5
         # Where sorting comes in the end, each large node means one more workspace.
         to_count = cells * count + survey + 400_000 * (levels > 6 or plan.best_first)
         return bool(to_count < to_sort or cells * room > most_sorted)
@@ -57,10 +57,11 @@ def few_valued(plan: Plan, sample: Sample) -> Ints:
     fits = not columns.is_sparse and plan.n_rows * plan.n_features <= MOST_CELLS
     if not (fits and counts_can_decide(plan)):
         return features[:0]
-    if "n_values" not in sample.prepared:
-        some = spaced_rows(columns.n_rows, 1024)
-        sample.prepared["n_values"] = coded(columns, features, some, Team(1)).n_values
-    few = sample.prepared["n_values"] <= min(200, plan.n_rows / (32 * plan.max_classes))
+    most = min(200, plan.n_rows // (32 * plan.max_classes))
+    codes = coded(columns, features, spaced_rows(columns.n_rows, 6 * most + 6), Team(1))
+    # Where the second half of the sample brings as many new values, the table has far more.
+    by_half = codes.of_row[:, : 3 * most + 3].max(axis=1)
+    few = codes.n_values <= np.minimum(most, 1.5 * by_half + 1)
     return features[few] if 2 * few.sum() >= len(few) else features[:0]
 
 
