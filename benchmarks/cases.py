@@ -95,6 +95,8 @@ CLASSIFICATION = [
         for case in _both(f"100k × 20 {kind}", _table(100_000, 20, kind=kind))
     ),
     *_both("50k × 100 of 0 or 1", _table(50_000, 100, kind="0 or 1")),
+    *_both("50k × 100 of 0 or 1, weights", _table(50_000, 100, kind="0 or 1"), weighted=True),
+    *_both("60k × 40 ratings, 3 classes", _table(60_000, 40, kind="ratings", n_classes=3)),
     *_both("100k × 20 noise, 5 classes", _table(100_000, 20, kind="noise", n_classes=5)),
     *_both("100k × 20 entropy", _table(100_000, 20), settings=ENTROPY),
     *_both("100k × 20 weights", _table(100_000, 20), weighted=True),
@@ -128,6 +130,11 @@ CLASSIFICATION = [
 OTHER_TASKS = [
     *_both("200k × 20 squared error", _table(200_000, 20, n_classes=0), regression=True),
     *_both(
+        "60k × 40 ratings, squared error",
+        _table(60_000, 40, kind="ratings", n_classes=0),
+        regression=True,
+    ),
+    *_both(
         "200k × 20 Poisson",
         partial(_counts, 200_000),
         settings={"criterion": "poisson"},
@@ -147,4 +154,9 @@ OTHER_TASKS = [
     Case("100k × 10,000 sparse, depth 50", _sparse, {"max_depth": 50}),
     Case("100k × 20 random splitter, full", _table(100_000, 20), {"splitter": "random"}),
     Case("20k × 400 max_features=sqrt, full", _table(20_000, 400), {"max_features": "sqrt"}),
+    Case(
+        "20k × 400 both of those, full",
+        _table(20_000, 400),
+        {"splitter": "random", "max_features": "sqrt"},
+    ),
 ]

@@ -26,6 +26,8 @@ def generated(n_rows, n_columns, kind="continuous", n_classes=2, dtype="float32"
         X = np.where(X > 1.3, X, 0)
     elif kind == "0 or 1":
         X = (rng.uniform(0, 2, n_columns) < X).astype(dtype)
+    elif kind == "ratings":
+        X = np.rint(X + 3).clip(1, 5)
     elif kind == "sorted":
         X += X[:, :1] * 2
         X = X[X[:, 0].argsort()]

@@ -37,6 +37,13 @@ def test_the_log_tells_the_whole_story():
     assert "last column" not in run(QUICK, "--target", "status").out
 
 
+def test_times_are_listed_apart_from_numbers(tmp_path):
+    rows = [f"{hour}:30,{hour % 5},{'ab'[hour > 11]}" for hour in range(24)]
+    (tmp_path / "shifts.csv").write_text("\n".join(["start,size,kind", *rows]))
+    log = run("fit --prune none --no-save", str(tmp_path / "shifts.csv")).out
+    assert re.search(r"Numbers +size\n +Times +start\n", log)
+
+
 def test_regression_is_announced_and_judged_by_its_errors():
     log = run(QUICK, "--target", "amount").out
     assert re.search(r"Task +regression", log)

@@ -78,6 +78,7 @@ def test_parquet_types_and_blanks_in_one_file_only(client):
         ("fit 'events/*.parquet'", "pass --scheduler local"),
         ("fit events", "pass --scheduler local"),
         ("fit events --scheduler local --report r.html", "--report is not available"),
+        ("fit events --scheduler local --no-header", "--no-header is not available"),
         ("fit events --scheduler local --algorithm c45", "C45Classifier cannot"),
         ("fit events --scheduler local --max-leaf-nodes 5", "max_leaf_nodes is not available"),
         ("fit 'nothing/*.parquet' --scheduler local", "nothing/*.parquet"),

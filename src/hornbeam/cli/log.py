@@ -39,6 +39,7 @@ KINDS = {
     "numeric": Phrase("Numbers", "数值列"),
     "categorical": Phrase("Categories", "离散列"),
     "datetime": Phrase("Dates", "日期列"),
+    "clock": Phrase("Times", "时间列"),
 }
 BLANKS = Phrase("Blanks", "缺失值")
 SET_ASIDE = Phrase("Set aside", "未使用")
@@ -77,13 +78,20 @@ def print_data(table: Overview, schema: Schema, args: Namespace) -> None:
         TARGET: [LAST_COLUMN(lang, name=target) if args.target is None else target],
         **_target_values(table, lang),
         **{
-            title: _listed([short(one.name) for one in schema.features if one.kind == kind], lang)
+            title: _listed(
+                [short(one.name) for one in schema.features if _kind_of(one) == kind], lang
+            )
             for kind, title in KINDS.items()
         },
         BLANKS: _listed(blanks, lang),
         SET_ASIDE: aside,
     }
     section(DATA(lang), _labelled(facts, lang))
+
+
+def _names_of(kind: str, schema: Schema) -> list[str]:
+    features = schema.features
+    return [short(one.name) for one in features if ("clock" if one.clock else one.kind) == kind]
 
 
 def _target_values(table: Overview, lang: str) -> dict[Phrase, list[str]]:

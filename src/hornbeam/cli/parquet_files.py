@@ -27,8 +27,10 @@ _FOR_ONE_MACHINE = (
 
 def check_flags(args: Namespace) -> None:
     for name in _FOR_ONE_MACHINE:
-        if getattr(args, name, None):
-            raise HornbeamError(f"{flag_of(name)} is not available with --scheduler. Drop it.")
+        headless = name == "header" and args.header is False
+        if headless or getattr(args, name, None):
+            flag = flag_of("no_header" if headless else name)
+            raise HornbeamError(f"{flag} is not available with --scheduler. Drop it.")
 
 
 def open_files(pattern: str) -> Any:

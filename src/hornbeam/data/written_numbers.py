@@ -49,8 +49,8 @@ class Number(NamedTuple):
     with_point: float | None
     with_comma: float | None
     unit: str = ""
-    scaled: bool = False
-    """Whether a word such as 万 multiplies the digits."""
+    reworded: bool = False
+    """Whether a word such as 万 multiplies the digits, or a closing mark makes them negative."""
 
     def value(self, decimal: str) -> float | None:
         return self.with_point if decimal == "." else self.with_comma
@@ -78,7 +78,7 @@ def parse_number(cell: str) -> Number | None:
     with_point, with_comma = (_value(sign, parts["digits"], exponent, mark) for mark in ".,")
     if with_point is None and with_comma is None:
         return None
-    return Number(with_point, with_comma, unit, bool(parts["power"]))
+    return Number(with_point, with_comma, unit, bool(parts["power"] or parts["close"]))
 
 
 def _seconds(clock: re.Match[str]) -> Number | None:

@@ -32,7 +32,8 @@ def coded(columns: Columns, chosen: Ints, rows: Ints, team: Team) -> Codes:
     def code(part: slice) -> None:
         own, slots = cells.offsets[chosen[part]], (part.stop - part.start, 1 << HASH_BITS)
         out = values[part].view(np.int64), n_values[part], of_row[part]
-        code_values(cells._replace(offsets=own), rows, *out, np.zeros(slots, np.uint8))
+        room = np.zeros(slots, np.uint8), np.empty((2, 128), np.int64)
+        code_values(cells._replace(offsets=own), rows, *out, *room)
 
     team.map(code, team.even_shares(n_columns, len(rows), per_thread=1))
     return Codes(values, n_values, of_row)

@@ -81,11 +81,12 @@ class Shard:
 
         One window's codes stay in the cache for all the nodes, where whole columns would not.
         """
-        spans, n_rows = self.held.spans[nodes], self.held.codes.shape[1]
-        if len(nodes) < 2 or n_rows < 2 * _WINDOW:
-            return spans
-        edges = np.arange(0, n_rows + _WINDOW, _WINDOW, dtype=np.uint32)
-        return np.array([self.rows_of(node).searchsorted(edges) for node in nodes]) + spans[:, :1]
+        stages: Ints = self.held.spans[nodes]
+        n_rows = self.held.codes.shape[1]
+        if len(nodes) > 1 and n_rows >= 2 * _WINDOW:
+            edges = np.arange(0, n_rows + _WINDOW, _WINDOW, dtype=np.uint32)
+            stages = stages[:, :1] + [self.rows_of(node).searchsorted(edges) for node in nodes]
+        return stages
 
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:
         """Fill `out[i, bucket]` with the statistics of node `nodes[i]`."""

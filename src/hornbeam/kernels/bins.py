@@ -1,6 +1,6 @@
 """Gives each value of a few-valued column a bin of its own, and lists each row's bins."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,23 +59,43 @@ def _find_code(bits: int, slot: int, slots: Array, known: Array, n_values: Array
     return slots[slot]
 
 
+@helper
+def _code_flags(bits: Array, first: int, second: int, codes: Array) -> bool:
+    """Code cells that are all one of two values. False if one is neither."""
+    n_others = 0
+    for i in range(len(codes)):
+        codes[i] = 1 + (bits[i] != first)
+        n_others += (bits[i] != first) & (bits[i] != second)
+    return n_others == 0
+
+
 @vectorised_kernel
 def code_values(
-    cells: Cells, rows: Array, known: Array, n_values: Array, out: Array, slots: Array
+    cells: Cells, rows: Array, known: Array, n_values: Array, out: Array, slots: Array, room: Array
 ) -> None:
-    """Fill in `Codes`, with the values seen as integers. `slots` is zeros: a hash table each."""
-    # Blocks of rows stay in the cache from one column to the next.
-    for start in range(0, len(rows), 128):
-        block = rows[start : start + 128]
+    """Fill in `Codes`, with the values seen as integers.
+
+    `slots` is zeros: a hash table for each column. `room` is (2, rows in a block).
+    """
+    bits, hashes, size = room[0], room[1], room.shape[1]
+    # A block of rows stays in the cache from one column to the next.
+    for start in range(0, len(rows), size):
+        block = rows[start : start + size]
         for j in range(len(out)):
-            own, table, codes = known[j], slots[j], out[j, start : start + 128]
-            expect_block(cells, j, rows[start + 128 : start + 256])
-            for i in range(len(block) if n_values[j] < N_CODES else 0):
-                bits: Any = np.float64(cell(cells, j, block[i])).view(np.int64)
-                slot: Any = np.uint64((bits ^ bits >> 32) * _MIXER) >> np.uint64(64 - HASH_BITS)
-                codes[i] = code = table[slot]
-                if own[code] != bits:
-                    codes[i] = _find_code(bits, int(slot) & len(table) - 1, table, own, n_values, j)
+            if n_values[j] == N_CODES:
+                continue
+            own, table, codes = known[j], slots[j], out[j, start : start + size]
+            expect_block(cells, j, rows[start + size : start + 2 * size])
+            for i in range(len(block)):
+                bits[i] = np.float64(cell(cells, j, block[i])).view(np.int64)
+            if 0 < n_values[j] <= 2 and _code_flags(bits, own[1], own[n_values[j]], codes):
+                continue
+            for i in range(len(block)):
+                hashes[i] = (bits[i] ^ bits[i] >> 32) * _MIXER >> 64 - HASH_BITS & len(table) - 1
+            for i in range(len(block)):
+                codes[i] = code = table[np.uint64(hashes[i])]
+                if own[code] != bits[i]:
+                    codes[i] = _find_code(bits[i], hashes[i], table, own, n_values, j)
 
 
 @kernel

@@ -110,7 +110,7 @@ def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out
 
 
 @helper
-def _empty_lane(whole: Array, start: int, feature: Record, out: Array) -> None:
+def _empty_lane(whole: Array, start: Any, feature: Record, out: Array) -> None:
     counts = out[feature.bucket_start : feature.bucket_start + feature.n_buckets]
     for bucket in range(len(counts)):
         place, n_rows = np.uint32(start + bucket), 0

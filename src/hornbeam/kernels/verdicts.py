@@ -36,7 +36,9 @@ def open_search(measure: Any, node: Record, total: Array, offset: float) -> None
         search.tolerance = rounding * weight * (1 + abs(math.log2(weight))) * rules.n_outputs
     else:
         # A light side's weight, found by subtraction, is out by a rounding of the whole weight.
-        search.tolerance = rounding * offset + 4e-16 * weight * search.plain_loss
+        # Poisson multiplies that by the logarithm of the side's rate.
+        slip = 1e-14 if rules.criterion == r.POISSON else 4e-16
+        search.tolerance = rounding * offset + slip * weight * search.plain_loss
     search.low, search.high, search.direction = node.low, node.high, 0
     node.weight, node.impurity = weight, search.loss / weight / rules.n_outputs
 

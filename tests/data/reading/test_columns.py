@@ -163,10 +163,15 @@ def test_a_moment_is_read_exactly(cell, expected, column):
     assert values(column([cell, "NA"])) == [pd.Timestamp(expected), None]
 
 
+@pytest.mark.parametrize("cell", ["(87.25)", "87.25-"])
+def test_an_accountants_negative_is_noted(cell, column):
+    assert f'read "{cell}" as -87.25' in notes(column(["3.5", cell]))
+
+
 def test_a_month_a_time_or_a_multiplier_is_noted(column):
     assert 'read "Mar-25" as 2025-03-01' in notes(column(["Mar-25", "Apr-25"]))
     assert 'such as "0.5K" are amounts' in notes(column([n + s for n in MANY for s in "KM"]))
-    assert 'hours first, so "8:30" is 30600 seconds' in notes(column(["8:30", "9:45"]))
+    assert 'such as "8:30" with the hours first' in notes(column(["8:30", "9:45"]))
     assert 'read "1.5万" as 15000' in notes(column(["900", "1.5万"]))
 
 

@@ -18,8 +18,8 @@ from hornbeam.language import Phrase
 
 READ_AS = Phrase("Column {name}: read {text} as {value}.", "列 {name}：已将 {text} 读作 {value}。")
 READ_AS_TIMES = Phrase(
-    "Column {name}: read times with the hours first, so {text} is {value} seconds.",
-    "列 {name}：时间按“时:分”读取，例如 {text} 即 {value} 秒。",
+    "Column {name}: read times such as {text} with the hours first.",
+    "列 {name}：{text} 等时间按“时:分”读取。",
 )
 _LONGEST_DURATION = 9e9
 """Seconds. A count of nanoseconds ends a little later."""
@@ -70,8 +70,8 @@ def read_numbers(texts: list[str], grid: Grid, job: Job) -> Reading:
     decimal = decimal or "."
     values = np.array(point if decimal == "." else comma, dtype=np.float64)
     grouped = (at for at in differing if decimal not in texts[at])
-    with_unit = [(at, n.unit) for at, n in enumerate(numbers) if n and (n.unit or n.scaled)]
-    example, unit = with_unit[0] if with_unit else (next(grouped, None), "")
+    notable = [(at, n.unit) for at, n in enumerate(numbers) if n and (n.unit or n.reworded)]
+    example, unit = notable[0] if notable else (next(grouped, None), "")
     return Reading(values, unit, example, doubt)
 
 
