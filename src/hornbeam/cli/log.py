@@ -77,12 +77,7 @@ def print_data(table: Overview, schema: Schema, args: Namespace) -> None:
         ROWS: [f"{table.rows:,}"],
         TARGET: [LAST_COLUMN(lang, name=target) if args.target is None else target],
         **_target_values(table, lang),
-        **{
-            title: _listed(
-                [short(one.name) for one in schema.features if _kind_of(one) == kind], lang
-            )
-            for kind, title in KINDS.items()
-        },
+        **{title: _listed(_names_of(kind, schema), lang) for kind, title in KINDS.items()},
         BLANKS: _listed(blanks, lang),
         SET_ASIDE: aside,
     }

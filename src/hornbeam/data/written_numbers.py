@@ -18,6 +18,7 @@ _CLOCK = re.compile(
     r" ?(?P<half>[AP]M)?",
     re.IGNORECASE | re.ASCII,
 )
+_DAYS = re.compile(r"\s*(?P<days>-?\d{1,6}) days?(?:,? \+?(?P<clock>\d[\d:.]*))?\s*", re.ASCII)
 _POWERS = {"千": 3, "万": 4, "萬": 4, "十万": 5, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
 
 _USUAL = re.compile(r"-?(?:[1-9]\d{0,2}\.\d{3}|\d+(?P<fraction>\.\d+)?)", re.ASCII)
@@ -79,6 +80,25 @@ def parse_number(cell: str) -> Number | None:
     if with_point is None and with_comma is None:
         return None
     return Number(with_point, with_comma, unit, bool(parts["power"] or parts["close"]))
+
+
+def parse_duration(cell: str) -> Number | None:
+    """As `parse_number`, where the only unit is time: also `5 days` and `-1 days +23:00:00`."""
+    parts = _DAYS.fullmatch(cell)
+    if parts is None:
+        number = parse_number(cell)
+        return number if number and number.unit in ("", CLOCK) else None
+    clock = _CLOCK.fullmatch(parts["clock"] or "0:00")
+    rest = clock and _seconds(clock)
+    if not rest or rest.with_point is None:
+        return None
+    seconds = 86_400 * int(parts["days"]) + rest.with_point
+    return Number(seconds, seconds, CLOCK)
+
+
+def has_days_and_hours(cell: str) -> bool:
+    parts = _DAYS.fullmatch(cell)
+    return bool(parts and parts["clock"])
 
 
 def _seconds(clock: re.Match[str]) -> Number | None:

@@ -85,7 +85,8 @@ class Shard:
         n_rows = self.held.codes.shape[1]
         if len(nodes) > 1 and n_rows >= 2 * _WINDOW:
             edges = np.arange(0, n_rows + _WINDOW, _WINDOW, dtype=np.uint32)
-            stages = stages[:, :1] + [self.rows_of(node).searchsorted(edges) for node in nodes]
+            within = [self.rows_of(node).searchsorted(edges) for node in nodes]
+            stages = stages[:, :1] + np.array(within, np.int64)
         return stages
 
     def count(self, top: Top, nodes: Ints, out: Floats) -> None:

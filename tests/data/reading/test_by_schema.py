@@ -31,6 +31,31 @@ def test_columns_are_found_by_name_and_others_are_not_looked_at(read):
     assert table.X.to_dict("list") == {"code": ["007"], "age": [30]}
 
 
+@pytest.mark.parametrize("spans", [["1D", "30D"], ["2D", "-1h", "25D 2h 0.5s"]])
+def test_durations_are_read_as_pandas_and_python_write_them(spans, read, saved):
+    spans, wait = pd.Series(pd.to_timedelta(spans), name="wait"), Feature("wait", clock=True)
+    as_python = spans.map(lambda span: str(span.to_pytimedelta()))
+    for written in (spans, as_python):
+        content = written.to_frame().assign(k=1).to_csv(index=False)
+        assert values(read(content, wait).X["wait"]) == values(spans)
+    assert values(read_table(saved(content))["wait"]) == values(spans)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_regular_spaces_within_cells_are_not_separators(separator, saved):
+    wait = pd.to_timedelta(np.arange(50, 950, 7), "h")
+    frame = pd.DataFrame({"wait": wait, "k": np.arange(len(wait)) / 7, "took": 2 * wait})
+    read = read_table(saved(frame.to_csv(index=False, sep=separator)))
+    assert read.to_dict("list") == frame.to_dict("list")
+
+
+def test_a_unit_that_the_model_cannot_know_is_refused(read):
+    with pytest.raises(HornbeamError, match='"wait" must hold times, but row 2 has "5 min"'):
+        read("wait,k\n5 min,1\n", Feature("wait", clock=True))
+    with pytest.raises(HornbeamError, match='"age" must hold numbers, but row 2 has "5 days 2:00"'):
+        read("age,k\n5 days 2:00,1\n", AGE)
+
+
 def test_a_lone_column_is_not_split_at_its_spaces_or_commas(read):
     cities = ("Los Angeles", "New York", "San Jose")
     X = read("city\n" + "\n".join(cities), Feature("city", "categorical", cities)).X

@@ -13,7 +13,15 @@ from hornbeam.data.reading.categories import match_categories
 from hornbeam.data.reading.formats import read_grid
 from hornbeam.data.reading.grid import Grid, filled
 from hornbeam.data.reading.job import Job, ReadOptions
-from hornbeam.data.reading.kinds import DATES, NUMBERS, read_as, refuse_infinity
+from hornbeam.data.reading.kinds import (
+    DATES,
+    DURATIONS,
+    NUMBERS,
+    Quantity,
+    amounts_in,
+    read_as,
+    refuse_infinity,
+)
 from hornbeam.data.reading.quantities import as_durations
 from hornbeam.data.reading.table import (
     Table,
@@ -108,11 +116,17 @@ def _feature_columns(grid: Grid, schema: Schema, job: Job) -> list[str]:
     )
 
 
+def _finite(quantity: Quantity, grid: Grid, name: str, job: Job) -> Any:
+    values = read_as(quantity, grid, name, job)
+    refuse_infinity(grid, name, values)
+    return values
+
+
 def _read(grid: Grid, name: str, feature: Feature, job: Job) -> Any:
     if feature.kind == "categorical":
         return match_categories(grid, name, feature.levels, job)
-    values = read_as(NUMBERS if feature.kind == "numeric" else DATES, grid, name, job)
-    refuse_infinity(grid, name, values)
+    quantity = DURATIONS if feature.clock else NUMBERS if feature.kind == "numeric" else DATES
+    values = _finite(quantity, grid, name, job)
     if feature.kind == "datetime" and feature.time_zone and pd.isna(values).all():
         return values if values.tz else values.tz_localize("UTC")
     return as_durations(values) if feature.clock else values
@@ -133,7 +147,8 @@ def _read_targets(
                 "Add it, or name the column with the true answers with --target."
             )
         if target.classes is None:
-            columns[target.name] = _read(grid, name, Feature(name), job).astype(np.float64)
+            amounts = _finite(amounts_in(grid.columns[name]), grid, name, job)
+            columns[target.name] = amounts.astype(np.float64)
         else:
             columns[target.name] = match_categories(grid, name, target.classes.tolist(), job)
         labelled &= pd.notna(columns[target.name])

@@ -71,12 +71,13 @@ def find_dialect(lines: list[str], job: Job) -> Dialect:
     quote, escape = found.quotechar, "\\" if found.escapechar == "\\" else None
     dialect = Dialect(told or found.delimiter or NO_SEPARATOR, "'" if quote == "'" else '"', escape)
     if dialect.separator == SPACE and not told:
-        other = replace(dialect, separator=GAP)
+        # Spaces within cells can be as regular as separators, in every row but the header.
+        others = [replace(dialect, separator=mark) for mark in (GAP, *SEPARATORS)]
     elif dialect.separator == "\t" and not quote:
-        other = replace(dialect, quote=None)  # Such files seldom quote, so a quote may be text.
+        others = [replace(dialect, quote=None)]  # Such files seldom quote: a quote may be text.
     else:
         return dialect
-    return max(dialect, other, key=lambda one: _even_rows(one, filled))
+    return max(dialect, *others, key=lambda one: _even_rows(one, filled))
 
 
 def _even_rows(dialect: Dialect, lines: list[str]) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -29,8 +30,10 @@ from hornbeam.data.written_dates import is_season, parse_moment
 from hornbeam.data.written_numbers import (
     CLOCK,
     are_codes,
+    has_days_and_hours,
     is_abbreviated,
     is_currency,
+    parse_duration,
     parse_number,
 )
 from hornbeam.errors import HornbeamError
@@ -74,6 +77,9 @@ class Quantity:
 
 
 NUMBERS = Quantity(Phrase("numbers", "数字"), parse_number, read_numbers, "iuf")
+DURATIONS = Quantity(
+    Phrase("times", "时间"), parse_duration, partial(read_numbers, parse=parse_duration), "iuf"
+)
 DATES = Quantity(Phrase("dates", "日期"), parse_moment, read_moments, "M")
 
 
@@ -109,6 +115,12 @@ def read_column(grid: Grid, name: str, job: Job, remedy: str | None = None) -> A
     return values
 
 
+def amounts_in(column: Any) -> Quantity:
+    """`5 days` is a number with a unit, unless other cells add hours, as pandas writes them."""
+    in_days = isinstance(column, Words) and any(map(has_days_and_hours, _probe(column.texts)))
+    return DURATIONS if in_days else NUMBERS
+
+
 def _read_words(grid: Grid, name: str, column: Words, job: Job, remedy: str | None) -> Any:
     present = Present.of(column, job)
     probe = _probe(present.texts)
@@ -117,7 +129,7 @@ def _read_words(grid: Grid, name: str, column: Words, job: Job, remedy: str | No
     if are_codes(present.texts):
         job.note(CODES, name=shown(name))
     elif not (probe[1:] and all(map(is_season, probe))):
-        for quantity in NUMBERS, DATES:
+        for quantity in amounts_in(column), DATES:
             if not probe or any(map(quantity.parse, probe)):
                 reading = quantity.read(present.texts, grid, job)
                 if _holds(quantity, reading, present, grid, name, job, remedy):

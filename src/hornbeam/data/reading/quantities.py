@@ -1,7 +1,7 @@
 """Reads a whole column of text as numbers, or as dates, under one convention."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,7 +45,7 @@ class Reading:
                 f"Column {shown(name)} is ambiguous: {shown(texts[at])} in row {row} could be "
                 f"{readings}. Pass {flags}."
             )
-        if self.example is not None:
+        if self.example is not None and not (self.unit == CLOCK and "day" in texts[self.example]):
             value = self.values[self.example]
             value = f"{value:.15g}" if isinstance(value, float) else str(value)
             text = shown(texts[self.example])
@@ -53,12 +53,14 @@ class Reading:
             job.note(phrase, name=shown(name), text=text, value=value.removesuffix(" 00:00:00"))
 
 
-def read_numbers(texts: list[str], grid: Grid, job: Job) -> Reading:
+def read_numbers(
+    texts: list[str], grid: Grid, job: Job, parse: Callable[[str], Number | None] = parse_number
+) -> Reading:
     habits = grid.habits
     if decimal := habits.plain_decimal(texts):
         plain = texts if decimal == "." else [text.replace(",", ".") for text in texts]
         return Reading(np.fromiter(map(float, plain), np.float64, len(texts)))
-    numbers = _with_one_unit([parse_number(text) for text in texts])
+    numbers = _with_one_unit([parse(text) for text in texts])
     point, comma = ([n and n.value(mark) for n in numbers] for mark in ".,")
     differing = _differences(point, comma)
     decimal = job.options.decimal or _better(".,", point, comma) or habits.decimal
