@@ -44,6 +44,14 @@ def test_times_are_listed_apart_from_numbers(tmp_path):
     assert re.search(r"Numbers +size\n +Times +start\n", log)
 
 
+def test_a_target_in_days_and_hours_is_learned_in_seconds(tmp_path):
+    path, hours = str(tmp_path / "jobs.csv"), np.arange(60)
+    pd.DataFrame({"size": hours % 30, "took": pd.to_timedelta(hours, "h")}).to_csv(
+        path, index=False
+    )
+    assert "from 0 to 212" in run("fit --prune none --no-save", path, "--test", path).out
+
+
 def test_regression_is_announced_and_judged_by_its_errors():
     log = run(QUICK, "--target", "amount").out
     assert re.search(r"Task +regression", log)

@@ -16,7 +16,14 @@ from hornbeam.data.reading.categories import read_categories
 from hornbeam.data.reading.formats import read_grid
 from hornbeam.data.reading.grid import Column, Grid, Words, filled
 from hornbeam.data.reading.job import Job, ReadOptions
-from hornbeam.data.reading.kinds import NUMBERS, is_all_words, read_as, read_column, refuse_infinity
+from hornbeam.data.reading.kinds import (
+    NUMBERS,
+    amounts_in,
+    is_all_words,
+    read_as,
+    read_column,
+    refuse_infinity,
+)
 from hornbeam.data.reading.marks import note_marks
 from hornbeam.data.reading.table import (
     Table,
@@ -144,7 +151,7 @@ def _read_target(grid: Grid, name: str, task: str | None, job: Job) -> tuple[Any
     if task is None and name not in categorical and _is_continuous(grid, name, job):
         task = "regression"
     if task == "regression":
-        numbers = read_as(NUMBERS, grid, name, job)
+        numbers = read_as(amounts_in(grid.columns[name]), grid, name, job)
         refuse_infinity(grid, name, numbers)
         return numbers, task
     grid = grid.spelled([name])
