@@ -15,7 +15,7 @@ from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.sorted_lists import MOST_CELLS
 from hornbeam.kernels.buckets import N_BUCKETS
-from hornbeam.kernels.records import GINI, SQUARED_ERROR
+from hornbeam.kernels.records import ABSOLUTE_ERROR, GINI, SQUARED_ERROR
 from hornbeam.threads import Team
 
 _MOST_SORTED_CELLS = 1 << 21
@@ -63,6 +63,24 @@ def few_valued(plan: Plan, sample: Sample) -> Ints:
     by_half = codes.of_row[:, : 3 * most + 3].max(axis=1)
     few = codes.n_values <= np.minimum(most, 1.5 * by_half + 1)
     return features[few] if 2 * few.sum() >= len(few) else features[:0]
+
+
+def can_list_on_demand(plan: Plan, sample: Sample) -> bool:
+    special = plan.multiway or plan.by_ratio or plan.criterion == ABSOLUTE_ERROR
+    draws = plan.settings.max_features < plan.n_features
+    return draws and not (special or sample.columns.is_sparse)
+
+
+def lists_on_demand(plan: Plan, sample: Sample) -> bool:
+    """Whether nodes draw so few features that sorting those afresh beats keeping every list."""
+    settings, columns = plan.settings, sample.columns
+    levels = min(settings.max_depth, 1.3 * math.log2(min(plan.n_rows, settings.max_leaves)))
+    afresh = (4 if settings.random_cuts else 18) * settings.max_features * levels
+    if not can_list_on_demand(plan, sample) or afresh > plan.n_features * (7 + levels):
+        return False
+    # A node looks for two values in every feature, which takes long where most cells are alike.
+    codes = coded(columns, np.arange(plan.n_features), spaced_rows(columns.n_rows, 32), Team(1))
+    return bool((codes.of_row[:, 1:] == codes.of_row[:, :1]).mean() < 0.6)
 
 
 def root_is_counted(plan: Plan, sample: Sample) -> bool:

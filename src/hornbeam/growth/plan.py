@@ -86,6 +86,8 @@ class Plan:
         self.features = self._feature_records()
         self.few_valued: Ints = np.empty(0, np.int64)
         """The features that workspaces try to count by value, rather than sort."""
+        self.on_demand = False
+        """Whether a node lists the features that it draws, rather than inheriting every list."""
         self._rules = np.array([self._rule_values()], RULES)
 
     @property

@@ -40,6 +40,8 @@ def sorted_lists(
         rows = rows[np.argsort(sample.targets[0, rows], kind="stable")]
     if sample.columns.is_sparse:
         values, entries = _sparse_lists(plan, sample, rows, features, team)
+    elif plan.on_demand:
+        values, entries = np.empty(0), np.empty((2, 0), np.int64)
     elif len(plan.few_valued):
         values, entries = _unbinned_lists(plan, sample.columns.cells, rows, features, team)
     else:

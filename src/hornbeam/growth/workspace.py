@@ -1,6 +1,6 @@
 """A subtree growing from sorted lists, with all the memory that its kernel needs."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,15 +15,27 @@ from hornbeam.kernels.bins import N_CODES, Bins
 from hornbeam.kernels.examination import Binary
 from hornbeam.kernels.frontier import Grown, advance
 from hornbeam.kernels.lists import Lists
-from hornbeam.kernels.records import MEMBER, NODE, NONE, SPLIT, STATE, Record, record_maker
+from hornbeam.kernels.records import FEATURE, MEMBER, NODE, NONE, SPLIT, STATE, Record, record_maker
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
+from hornbeam.tree.columns import Columns
 
 _START = record_maker(
     STATE, n_nodes=1, n_waiting=1, in_hand=NONE, leaves_left=UNLIMITED, rival_priority=-np.inf
 )
 _MOST_ROOM = 1 << 24
 """Bytes of nodes to begin with. Pages that are never written cost nothing."""
+
+
+class Unlisted(NamedTuple):
+    """The table itself, and the places there of a workspace's rows."""
+
+    columns: Columns
+    rows: Ints
+
+
+Source = Bins | Unlisted | None
+"""Where the features that have no list are read from."""
 
 
 def _as_bytes(array: Array) -> Array:
@@ -42,7 +54,7 @@ def longer(array: Array, need: int, axis: int = 0) -> Array:
     return copy
 
 
-def _style(plan: Plan, bins: Bins | None) -> Any:
+def _style(plan: Plan, source: Source, n_rows: int) -> Any:
     n_features = plan.n_features
     per_feature = Binary(
         np.zeros(n_features, SPLIT),
@@ -55,25 +67,33 @@ def _style(plan: Plan, bins: Bins | None) -> Any:
         from hornbeam.kernels.spreading import Multiway
 
         return Multiway(*per_feature)
-    return tallied_style(plan, bins, per_feature) if bins else per_feature
+    if isinstance(source, Unlisted):
+        from hornbeam.kernels.on_demand import OnDemand
+
+        room = np.empty((2, n_rows)), np.empty(n_rows, np.int64), np.empty(256, np.int64)
+        return OnDemand(
+            *per_feature, source.columns.cells, source.rows, np.zeros(1, FEATURE), *room
+        )
+    return tallied_style(plan, source, per_feature) if source else per_feature
 
 
 class Workspace:
     """Grows the subtree under one node. Its `piece` stands in for that node once it is done."""
 
     def __init__(
-        self, plan: Plan, root: Array, lists: Lists, n_entries: int, bins: Bins | None, piece: Piece
+        self, plan: Plan, root: Array, lists: Lists, n_entries: int, source: Source, piece: Piece
     ) -> None:
         n_rows = lists.members.shape[1]
-        self.plan, self.lists, self.bins, self.piece = plan, lists, bins, piece
+        self.plan, self.lists, self.source, self.piece = plan, lists, source, piece
         self.measure, self.rows = plan.new_measure(n_rows), plan.new_rows(n_rows)
-        self.groups = plan.new_groups(n_rows, N_CODES if bins else 0)
-        self.style = _style(plan, bins)
+        self.groups = plan.new_groups(n_rows, N_CODES if isinstance(source, Bins) else 0)
+        self.style = _style(plan, source, n_rows)
         most_nodes = min(2 * n_rows, 2 << min(plan.settings.max_depth, 20))
         room = min(most_nodes, max(_MOST_ROOM // (NODE.itemsize + 8 * plan.summary_width), 4))
         self.state = _START()[0]
         self.state["row_top"], self.state["entry_top"] = n_rows, lists.entries.shape[1]
-        self.state["work_per_row"] = 4 + len(plan.few_valued) // 4
+        n_drawn = plan.settings.max_features * plan.on_demand
+        self.state["work_per_row"] = 4 + len(plan.few_valued) // 4 + 4 * n_drawn
         self.grown = Grown(
             self.state,
             np.empty(room, NODE),
@@ -93,9 +113,13 @@ class Workspace:
         cls, plan: Plan, sample: Sample, rows: Ints, root: Array, piece: Piece, team: Team
     ) -> "Workspace":
         features = plan.features.copy()
-        bins = binned(plan, sample.columns, rows, features, team) if len(plan.few_valued) else None
+        source: Source = None
+        if plan.on_demand:
+            features["column"], source = np.arange(len(features)), Unlisted(sample.columns, rows)
+        elif len(plan.few_valued):
+            source = binned(plan, sample.columns, rows, features, team)
         sample.columns.check()
-        return cls(plan, root, *sorted_lists(plan, sample, rows, features, team), bins, piece)
+        return cls(plan, root, *sorted_lists(plan, sample, rows, features, team), source, piece)
 
     def work_at(self, nodes: Ints | int) -> Ints:
         """About what it takes to examine and divide each of these nodes, in cells."""
@@ -161,4 +185,4 @@ class Workspace:
         waiting[:-1] = rest[np.argsort(-nodes["priority"][rest])]  # A falling list is a heap.
         self.state["n_waiting"] -= 1
         moved, piece = lists._replace(members=members, entries=entries), self.piece.under(index)
-        return Workspace(self.plan, nodes[index : index + 1], moved, n_entries, self.bins, piece)
+        return Workspace(self.plan, nodes[index : index + 1], moved, n_entries, self.source, piece)

@@ -133,19 +133,32 @@ def best_cut(
 
 
 @helper
+def drawn(low: float, high: float, seed: int) -> tuple[float, int]:
+    """A threshold drawn evenly from a range, and the `attempt` that gives blanks their side."""
+    share = uniform(seed, 0)
+    threshold = max(low * (1 - share) + high * share, low)
+    return threshold if threshold < high else low, int(low < high and uniform(seed, 1) < 0.5)
+
+
+@helper
+def offer_drawn(
+    measure: Any, sums: Array, best: Record, gap: tuple[float, float], threshold: float
+) -> None:
+    if gap[0] < gap[1] and offer_side(measure, sums, sums[LEFT], best, gap)[0] and gap[1] < np.inf:
+        best.threshold = threshold
+
+
+@helper
 def draw_cut(
     measure: Any, rows: Rows, known: Array, values: Array, implicit: float, best: Record, seed: int
 ) -> None:
-    """Try one threshold, drawn evenly from the range of the values, and one side for blanks."""
+    """Try one `drawn` threshold."""
     search, sums = measure.search, rows.sums
     low = high = implicit
     if len(known):
         low = np.fmin(low, value_at(values, known[0]))
         high = np.fmax(high, value_at(values, known[len(known) - 1]))
-    share = uniform(seed, 0)
-    threshold = max(low * (1 - share) + high * share, low)
-    threshold = threshold if threshold < high else low
-    attempt = int(low < high and uniform(seed, 1) < 0.5)
+    threshold, attempt = drawn(low, high, seed)
     n_left, below, above = count_up_to(known, values, threshold), np.nan, np.nan
     last = blank_sides(search, sums, attempt)
     if n_left:
@@ -159,9 +172,7 @@ def draw_cut(
     else:
         below = np.fmax(below, implicit)
         _all_but(search, rows, known[n_left:], attempt)
-    gap = (below, above if low < high else last)
-    if gap[0] < gap[1] and offer_side(measure, sums, sums[LEFT], best, gap)[0] and low < high:
-        best.threshold = threshold
+    offer_drawn(measure, sums, best, (below, above if low < high else last), threshold)
 
 
 @helper
