@@ -39,6 +39,14 @@ def test_a_form_gives_the_tree_and_the_answers_of_the_plain_file(form):
     assert run("show tree.json").out == tree
 
 
+def test_the_order_of_day_and_month_in_training_settles_a_single_row():
+    save(FORMS["dates as %d/%m/%Y"](TABLE))
+    run(FIT, "table")
+    row = TABLE[:1].assign(joined=np.datetime64("2023-01-12"))
+    save(FORMS["dates as %d/%m/%Y"](row))
+    assert 'read "12/01/2023" as 2023-01-12' in run("predict tree.json table").err
+
+
 def test_a_damaged_table_is_fitted_and_scored_or_refused():
     chance, statuses = random.Random(0), set()
     for _ in range(20):

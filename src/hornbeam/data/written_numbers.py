@@ -19,6 +19,9 @@ _CLOCK = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _DAYS = re.compile(r"\s*(?P<days>-?\d{1,6}) days?(?:,? \+?(?P<clock>\d[\d:.]*))?\s*", re.ASCII)
+_ISO_DURATION = re.compile(
+    r"(-?)P(?=.*\d)(?:(-?\d{1,6})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,8})M)?(?:(\d{1,10}(?:\.\d+)?)S)?)?"
+)
 _POWERS = {"千": 3, "万": 4, "萬": 4, "十万": 5, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
 
 _USUAL = re.compile(r"-?(?:[1-9]\d{0,2}\.\d{3}|\d+(?P<fraction>\.\d+)?)", re.ASCII)
@@ -83,11 +86,16 @@ def parse_number(cell: str) -> Number | None:
 
 
 def parse_duration(cell: str) -> Number | None:
-    """As `parse_number`, where the only unit is time: also `5 days` and `-1 days +23:00:00`."""
+    """Seconds, from `8:30`, `5 days`, `-1 days +23:00:00` or `P1DT4H`. Only 0 needs no unit."""
+    if iso := _ISO_DURATION.fullmatch(cell):
+        sign, *counts = iso.groups("0")
+        total = sum(float(n) * size for n, size in zip(counts, (86_400, 3600, 60, 1), strict=True))
+        total = -total if sign == "-" else total
+        return Number(total, total, CLOCK)
     parts = _DAYS.fullmatch(cell)
     if parts is None:
         number = parse_number(cell)
-        return number if number and number.unit in ("", CLOCK) else None
+        return number if number and (number.unit == CLOCK or number.with_point == 0) else None
     clock = _CLOCK.fullmatch(parts["clock"] or "0:00")
     rest = clock and _seconds(clock)
     if not rest or rest.with_point is None:
@@ -98,7 +106,7 @@ def parse_duration(cell: str) -> Number | None:
 
 def has_days_and_hours(cell: str) -> bool:
     parts = _DAYS.fullmatch(cell)
-    return bool(parts and parts["clock"])
+    return bool(parts and parts["clock"]) or ("T" in cell and bool(_ISO_DURATION.fullmatch(cell)))
 
 
 def _seconds(clock: re.Match[str]) -> Number | None:

@@ -35,7 +35,7 @@ def test_columns_are_found_by_name_and_others_are_not_looked_at(read):
 def test_durations_are_read_as_pandas_and_python_write_them(spans, read, saved):
     spans, wait = pd.Series(pd.to_timedelta(spans), name="wait"), Feature("wait", clock=True)
     as_python = spans.map(lambda span: str(span.to_pytimedelta()))
-    for written in (spans, as_python):
+    for written in (spans, spans.map(pd.Timedelta.isoformat), as_python):
         content = written.to_frame().assign(k=1).to_csv(index=False)
         assert values(read(content, wait).X["wait"]) == values(spans)
     assert values(read_table(saved(content))["wait"]) == values(spans)
@@ -56,6 +56,38 @@ def test_a_unit_that_the_model_cannot_know_is_refused(read):
         read("age,k\n5 days 2:00,1\n", AGE)
 
 
+def test_a_bare_number_is_no_duration(read):
+    wait = Feature("wait", clock=True)
+    counted = pd.DataFrame({"wait": [100_800_000]}).to_parquet()
+    for content in ("wait,k\n1.5,1\n", '[{"wait":100800000}]', counted):
+        with pytest.raises(HornbeamError, match="could count anything from days to nanoseconds"):
+            read(content, wait)
+    assert values(read("wait,k\n0,1\n,2\n", wait).X["wait"]) == [pd.Timedelta(0), None]
+
+
+def test_stored_durations_are_no_plain_numbers(read, saved):
+    content = pd.DataFrame({"age": pd.to_timedelta([30, 60] * 9, "D")}).to_parquet()
+    with pytest.raises(HornbeamError, match="holds durations, but in training it held plain"):
+        read(content, AGE)
+    for numeric in ([], ["age"]):
+        assert read_table(saved(content), numeric=numeric)["age"][0] == pd.Timedelta(days=30)
+
+
+def test_stored_periods_are_read_as_they_are_written(read):
+    days = pd.PeriodIndex(["2026-03", None], freq="M")
+    content = pd.DataFrame({"day": days, "age": days.asfreq("Y")}).to_parquet()
+    X = read(content, DAY, AGE).X
+    assert values(X["day"]) == [pd.Timestamp("2026-03-01"), None]
+    assert values(X["age"]) == [2026, None]
+
+
+def test_a_category_is_found_by_its_time_or_amount(read):
+    shift = Feature("shift", "categorical", ("08:00", "16:00"))
+    size = Feature("size", "categorical", (0.5, 1.25))
+    X = read("shift;size\n08:00:00;1,25\n4:00 PM;0,5\n", shift, size).X
+    assert X.to_dict("list") == {"shift": ["08:00", "16:00"], "size": [1.25, 0.5]}
+
+
 def test_a_lone_column_is_not_split_at_its_spaces_or_commas(read):
     cities = ("Los Angeles", "New York", "San Jose")
     X = read("city\n" + "\n".join(cities), Feature("city", "categorical", cities)).X
@@ -73,6 +105,8 @@ def test_a_missing_column_is_named(read):
 def test_a_day_number_in_a_column_of_dates_is_explained(read):
     with pytest.raises(HornbeamError, match=r"day number\. Format the column as dates"):
         read("day,z\n45296,1\n", DAY)
+    with pytest.raises(HornbeamError, match=r"a count from 1970\. Save dates as text"):
+        read('[{"day":1767758400000}]', DAY)
 
 
 @pytest.mark.parametrize("repeats", [1, 600], ids=["short", "long"])

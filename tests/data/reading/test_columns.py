@@ -180,6 +180,12 @@ def test_times_are_read_as_durations(column):
     assert values(read.dt.total_seconds()) == [30600, 30615.1, 300, 46800, 129600, 63e7, None]
 
 
+def test_a_workbooks_fractions_are_not_read_by_the_commas_in_its_text(tmp_path):
+    pd.DataFrame({"a": [1.125, 2.375], "b": ["1,5", "2,25"]}).to_excel(tmp_path / "t.xlsx")
+    read = read_table(tmp_path / "t.xlsx")
+    assert (values(read["a"]), values(read["b"])) == ([1.125, 2.375], [1.5, 2.25])
+
+
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
 def test_typed_times_and_durations_are_seconds_as_in_python(suffix, tmp_path):
     times = [datetime.time(8, 30), datetime.time(17, 5, 9)]

@@ -13,6 +13,9 @@ from hornbeam.data.reading import ReadOptions, read_for_training, read_table, so
 
 WORDS = "sun,hot,no\nsun,mild,no\nrain,hot,yes\nrain,mild,yes\nsun,hot,yes\nrain,mild,no\n"
 
+MOMENTS = [pd.Timestamp("2026-01-02 03:04"), pd.Timestamp("2026-01-03 05:06")]
+SPANS = [pd.Timedelta(days=2), pd.Timedelta(days=3)]
+
 
 def cells(frame):
     return frame.astype(object).where(frame.notna(), None).to_dict("list")
@@ -44,6 +47,14 @@ def cells(frame):
         ("2025-01,2025-02\n5,7\n6,9\n", {"2025-01": [5, 6], "2025-02": [7, 9]}),
         ("Load\n8:00,8:30\n5,7\n6,9\n", {"8:00": [5, 6], "8:30": [7, 9]}),
         ('a,b\n"Lee, Jo",1\n"O\'Neil, Al",2\n', {"a": ["Lee, Jo", "O'Neil, Al"], "b": [1, 2]}),
+        ("a\n1,5\n2,25\n", {"a": [1.5, 2.25]}),
+        ("net pay\n1.5\n2.5\n", {"net pay": [1.5, 2.5]}),
+        ("at\n2026-01-02 03:04\n2026-01-03 05:06\n", {"at": MOMENTS}),
+        ("a b\n1 100 200\n2 300 400\n", {"Unnamed: 0": [1, 2], "a": [100, 300], "b": [200, 400]}),
+        ("n,my long wait\n1,2 days 0:00\n2,3 days 0:00\n", {"n": [1, 2], "my long wait": SPANS}),
+        ("a b\tc d\nx y\tp q, r\nz\ts t, u\n", {"a b": ["x y", "z"], "c d": ["p q, r", "s t, u"]}),
+        ('a,b\n#f,"5\'11"""\n#0,"6\'0"""\n', {"a": ["#f", "#0"], "b": ["5'11\"", "6'0\""]}),
+        (" a | b \n---+---\n 1 | x\n 2 | y\n(2 rows)\n\n", {"a": [1, 2], "b": ["x", "y"]}),
         ("a,A\n1,2\n", {"a": [1], "A": [2]}),
         ("a,b,c\nx,,\ny,1,2\nz,,\n", {"a": [*"xyz"], "b": [None, 1, None], "c": [None, 2, None]}),
         ('{"a":1}\n{"b":true,"a":null}\n', {"a": [1, None], "b": [None, True]}),
@@ -51,6 +62,18 @@ def cells(frame):
 )
 def test_small_file_is_split_as_meant(content, expected, saved):
     assert cells(read_table(saved(content))) == expected
+
+
+@pytest.mark.parametrize(
+    ("separator", "columns"),
+    [
+        ("\t", [["C:\\data\\a", "C:\\tmp\\", "D:\\x y"], ["12 High St, Leeds", "3 Low Rd, York"]]),
+        (",", [["#fff", "#000", "#abc"], ["5'11\"", "6'0\""]]),
+    ],
+)
+def test_regular_marks_within_cells_neither_split_nor_quote(separator, columns, saved):
+    frame = pd.DataFrame({"first one": columns[0] * 8, "second one": columns[1] * 12})
+    assert cells(read_table(saved(frame.to_csv(index=False, sep=separator)))) == cells(frame)
 
 
 def test_a_file_of_words_has_a_header_only_if_its_first_row_is_unlike_the_rest(saved):

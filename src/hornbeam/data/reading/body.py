@@ -18,6 +18,8 @@ from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal|合计|总计|总和|汇总)[:：]?")
+ROW_COUNT = re.compile(r"\s*\(\d+ (rows?|行记录)\)\s*")
+"""As psql ends a table. It is no negative number."""
 RULE = re.compile(r"\s*(:?-{3,}:?|={3,})?\s*")
 
 LEFT_OUT = Phrase(
@@ -146,7 +148,8 @@ def _remarks(grid: Grid, n_filled: Ints, short: Array, repeats: Array) -> Array:
             apart = repeats[full[following]]
         else:
             apart = holds_values or not n_filled[full[-1] : at].all()
-        remarks[at] = (short[at] or apart) and not is_value(text) and not is_mark(text)
+        is_words = bool(ROW_COUNT.fullmatch(text)) or not (is_value(text) or is_mark(text))
+        remarks[at] = (short[at] or apart) and is_words
     return remarks
 
 

@@ -126,6 +126,11 @@ def _read(grid: Grid, name: str, feature: Feature, job: Job) -> Any:
     if feature.kind == "categorical":
         return match_categories(grid, name, feature.levels, job)
     quantity = DURATIONS if feature.clock else NUMBERS if feature.kind == "numeric" else DATES
+    if quantity is NUMBERS and name in grid.durations:
+        raise HornbeamError(
+            f"Column {shown(name)} holds durations, but in training it held plain numbers. "
+            "Convert it to numbers in the same unit."
+        )
     values = _finite(quantity, grid, name, job)
     if feature.kind == "datetime" and feature.time_zone and pd.isna(values).all():
         return values if values.tz else values.tz_localize("UTC")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from hornbeam.data.names import listed, shown, tidy
 from hornbeam.data.reading.grid import Grid, Words
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.marks import CLEAR, is_mark, note_marks
-from hornbeam.data.written_numbers import is_plain
+from hornbeam.data.written_numbers import Number, parse_duration, parse_number
 from hornbeam.language import Phrase
 from hornbeam.tree.schema import Level
 
@@ -144,14 +145,22 @@ class KnownLevels:
 
     def find(self, text: str) -> Level | None:
         plain = tidy(text)
-        number = [float(plain)] if is_plain([plain], ".") and len(plain) < 16 else []
         for spelling in (text, plain):
             if spelling in self.exact:
                 return self.exact[spelling]
         alike = self.alike.get(_key(plain, self.keep_case), [])
         if len(alike) == 1:
             return alike[0]
-        return self.exact.get(number[0]) if number else None
+        if (time := parse_duration(plain)) and time.unit:
+            return self.times.get(time)
+        number = parse_number(plain) if len(plain) < 16 else None
+        readings = map(number.value, ".,") if number and not number.unit else ()
+        return next((self.exact[value] for value in readings if value in self.exact), None)
+
+    @cached_property
+    def times(self) -> dict[Number | None, Level]:
+        """By their seconds, since a workbook or Parquet gives 08:00 back as 08:00:00."""
+        return {parse_duration(str(level)): level for level in self.exact}
 
 
 def _categorical(

@@ -11,6 +11,8 @@ from typing import Literal
 from hornbeam.data.limits import MAX_LINE_LENGTH
 from hornbeam.data.names import folded
 from hornbeam.data.reading.job import Job
+from hornbeam.data.reading.layout import is_value
+from hornbeam.data.reading.marks import without_marks
 from hornbeam.errors import HornbeamError
 
 SPACE, GAP = " ", "  "
@@ -19,6 +21,8 @@ SEPARATORS, NO_SEPARATOR = "\t;|,， ", "\x1f"
 LONGEST_SAMPLE = 200_000
 
 _PADDING = re.compile(r" ?([\t;|,\n]) ?")
+
+_GROUPS = re.compile(r"\s*\d+( \d+)+\s*")
 
 
 @dataclass(frozen=True)
@@ -65,19 +69,49 @@ def find_dialect(lines: list[str], job: Job) -> Dialect:
     sample = _PADDING.sub(r"\1", re.sub("[ \0]+", " ", "".join(filled)).strip(" "))
     found = Detector().detect(sample[:LONGEST_SAMPLE], delimiters=told or SEPARATORS)
     if found is None:
-        if not told:
+        fitting = [Dialect(told)] if told else _splitting_every_line(Dialect(SPACE), filled)
+        if len(fitting) != 1:
             raise HornbeamError("The file could be split in several ways. Pass --separator.")
-        return Dialect(told)
-    quote, escape = found.quotechar, "\\" if found.escapechar == "\\" else None
-    dialect = Dialect(told or found.delimiter or NO_SEPARATOR, "'" if quote == "'" else '"', escape)
-    if dialect.separator == SPACE and not told:
-        # Spaces within cells can be as regular as separators, in every row but the header.
-        others = [replace(dialect, separator=mark) for mark in (GAP, *SEPARATORS)]
-    elif dialect.separator == "\t" and not quote:
-        others = [replace(dialect, quote=None)]  # Such files seldom quote: a quote may be text.
-    else:
+        return fitting[0]
+    # An apostrophe can be as regular as a quote, as in 5'11".
+    single = found.quotechar == "'" and _n_opened("'", sample) > _n_opened('"', sample)
+    escape = "\\" if found.escapechar == "\\" else None
+    dialect = Dialect(told or found.delimiter or NO_SEPARATOR, "'" if single else '"', escape)
+    if not told:
+        dialect = _reconsidered(dialect, filled)
+    if dialect.separator == "\t" and not found.quotechar:
+        # Such files seldom quote: a quote may be text.
+        return max(dialect, replace(dialect, quote=None), key=lambda one: _even_rows(one, filled))
+    return dialect
+
+
+def _n_opened(quote: str, sample: str) -> int:
+    return len(re.findall(f"(?:^|[{SEPARATORS}]){quote}", sample, re.MULTILINE))
+
+
+def _reconsidered(dialect: Dialect, lines: list[str]) -> Dialect:
+    """Spaces and commas within cells can be as regular as separators."""
+    spaced = dialect.separator == SPACE
+    even = _even_rows(dialect, lines) == len(lines)
+    if not even and (spaced or dialect.separator not in lines[0]) and _are_values(lines[1:]):
+        return Dialect(NO_SEPARATOR)
+    if even and (not spaced or any(GAP in line for line in lines)):
         return dialect
-    return max(dialect, *others, key=lambda one: _even_rows(one, filled))
+    others = [replace(dialect, separator=mark) for mark in (GAP, *SEPARATORS) if spaced]
+    by_preference = [*_splitting_every_line(dialect, lines), dialect, *others]
+    return max(by_preference, key=lambda one: _even_rows(one, lines))
+
+
+def _are_values(lines: list[str]) -> bool:
+    """Whether each is one value. 1 200 300 is likelier to be three."""
+    cells = without_marks(lines)
+    return bool(lines) and all(is_value(cell) and not _GROUPS.fullmatch(cell) for cell in cells)
+
+
+def _splitting_every_line(dialect: Dialect, lines: list[str]) -> list[Dialect]:
+    """With each separator, other than a space, that gives every line as many cells."""
+    others = (replace(dialect, separator=mark) for mark in SEPARATORS.replace(SPACE, ""))
+    return [one for one in others if _even_rows(one, lines) == len(lines) > 0]
 
 
 def _even_rows(dialect: Dialect, lines: list[str]) -> int:

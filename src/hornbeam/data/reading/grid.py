@@ -137,6 +137,8 @@ class Grid:
     """Whether the file has a header."""
     declared: Collection[str] = ()
     """The columns that the file itself calls categories."""
+    durations: Collection[str] = ()
+    """The columns that the file itself calls durations."""
     reread: Callable[[Sequence[str], Ints], dict[str, Words]] | None = None
     """Goes back to the file for the text of parsed columns, at the given rows."""
 

@@ -78,9 +78,27 @@ class Quantity:
 
 NUMBERS = Quantity(Phrase("numbers", "数字"), parse_number, read_numbers, "iuf")
 DURATIONS = Quantity(
-    Phrase("times", "时间"), parse_duration, partial(read_numbers, parse=parse_duration), "iuf"
+    Phrase("times", "时间"), parse_duration, partial(read_numbers, parse=parse_duration), ""
 )
 DATES = Quantity(Phrase("dates", "日期"), parse_moment, read_moments, "M")
+BARE_NUMBERS = (
+    (
+        DATES,
+        r"[0-9]{5}([.,][0-9]+)?",
+        "perhaps a spreadsheet's day number. Format the column as dates, and save the file again.",
+    ),
+    (
+        DATES,
+        r"-?[0-9]{9,19}",
+        'perhaps a count from 1970. Save dates as text: in pandas, with date_format="iso".',
+    ),
+    (
+        DURATIONS,
+        r"-?[0-9][0-9.,e+-]*",
+        "which could count anything from days to nanoseconds. Write it like 36:00:00 or 2 days.",
+    ),
+)
+"""Why a number may stand where it cannot be read, and what to do about it."""
 
 
 @dataclass(frozen=True)
@@ -180,7 +198,8 @@ def _holds(
     counts = present.words.counts[present.positions]
     n_words, n_values = int(is_word.sum()), int((~is_word).sum())
     varied = n_values > FEW_VALUES or 2 * n_values > counts[~is_word].sum()
-    if reading.unit and reading.unit != "%" and not is_currency(reading.unit) and not varied:
+    worded = reading.unit and reading.unit != "%" and not is_currency(reading.unit)
+    if worded and not varied and name not in grid.durations:
         return False  # "36 months" and "60 months" read better as they are.
     if not n_words:
         return True
@@ -206,12 +225,12 @@ def read_as(quantity: Quantity, grid: Grid, name: str, job: Job) -> Any:
     reading = quantity.read(present.texts, grid, job)
     for at in np.flatnonzero(pd.isna(reading.values))[:1]:
         word = present.texts[at]
-        if quantity is DATES and re.fullmatch(r"[0-9]{5}([.,][0-9]+)?", word):
-            raise HornbeamError(
-                f"Column {shown(name)} must hold dates, but row "
-                f"{grid.first_row(present.words, word)} has {shown(word)}, perhaps a spreadsheet's "
-                "day number. Format the column as dates, and save the file again."
-            )
+        for meant, pattern, cause in BARE_NUMBERS:
+            if quantity is meant and re.fullmatch(pattern, word):
+                raise HornbeamError(
+                    f"Column {shown(name)} must hold {quantity.plural.en}, but row "
+                    f"{grid.first_row(present.words, word)} has {shown(word)}, {cause}"
+                )
         raise _stray(grid, name, word, f"must hold {quantity.plural.en}")
     reading.confirm(grid, name, present.texts, job)
     return _finished(present.spread(reading.values), job)

@@ -11,7 +11,7 @@ from hornbeam.data.names import folded, listed, shown, tidy
 from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.marks import is_mark, without_marks
 from hornbeam.data.written_dates import parse_moment
-from hornbeam.data.written_numbers import CLOCK, parse_number
+from hornbeam.data.written_numbers import CLOCK, has_days_and_hours, parse_duration, parse_number
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
 
@@ -61,7 +61,7 @@ def is_value(cell: str) -> bool:
 
 def _value_kind(cell: str) -> str | None:
     """Months or hours above a column of numbers are names, so the three are told apart."""
-    if number := parse_number(cell):
+    if number := parse_duration(cell) if has_days_and_hours(cell) else parse_number(cell):
         return "time" if number.unit == CLOCK else "number"
     return "date" if parse_moment(cell) else None
 

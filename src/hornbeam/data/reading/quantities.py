@@ -45,7 +45,7 @@ class Reading:
                 f"Column {shown(name)} is ambiguous: {shown(texts[at])} in row {row} could be "
                 f"{readings}. Pass {flags}."
             )
-        if self.example is not None and not (self.unit == CLOCK and "day" in texts[self.example]):
+        if self.example is not None and (self.unit != CLOCK or parse_number(texts[self.example])):
             value = self.values[self.example]
             value = f"{value:.15g}" if isinstance(value, float) else str(value)
             text = shown(texts[self.example])
@@ -57,7 +57,7 @@ def read_numbers(
     texts: list[str], grid: Grid, job: Job, parse: Callable[[str], Number | None] = parse_number
 ) -> Reading:
     habits = grid.habits
-    if decimal := habits.plain_decimal(texts):
+    if parse is parse_number and (decimal := habits.plain_decimal(texts)):
         plain = texts if decimal == "." else [text.replace(",", ".") for text in texts]
         return Reading(np.fromiter(map(float, plain), np.float64, len(texts)))
     numbers = _with_one_unit([parse(text) for text in texts])

@@ -2,9 +2,11 @@
 
 import glob
 import json
+import re
 import shutil
 import tempfile
-from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from hornbeam.data.reading.source import Source, Text
 from hornbeam.errors import HornbeamError
 
 DURATIONS = tuple(f"timedelta64[{unit}]" for unit in ("s", "ms", "us", "ns"))
+PERIOD = re.compile(r"period\[(.+)\]")
 MOST_CODES = 100
 """Digits that Parquet stores as text are codes, unless there are more kinds of them than this."""
 
@@ -33,7 +36,9 @@ def read_parquet(source: Source, job: Job) -> Grid:
             with copy.open("wb") as file:
                 shutil.copyfileobj(stream, file)
             frame = _parquet_frame(copy)
-    columns = _columns(frame.drop(columns="__index_level_0__", errors="ignore"))
+    frame = frame.drop(columns="__index_level_0__", errors="ignore")
+    columns = _columns(frame)
+    durations = {name for name, held in zip(columns, frame.dtypes, strict=True) if held.kind == "m"}
     codes = {
         name
         for name, column in columns.items()
@@ -41,7 +46,8 @@ def read_parquet(source: Source, job: Job) -> Grid:
         and len(column.texts) <= MOST_CODES
         and all(text.isdigit() for text in column.texts if text)
     }
-    return _grid(columns, np.arange(len(frame)) + 1, job, codes)
+    grid = _grid(columns, np.arange(len(frame)) + 1, job)
+    return replace(grid, declared=codes, durations=durations)
 
 
 def _parquet_frame(path: Path) -> pd.DataFrame:
@@ -66,16 +72,24 @@ def _parquet_frame(path: Path) -> pd.DataFrame:
         ) from None
     # DuckDB renames columns that differ only by case.
     frame.columns = pd.Index(_column_names(schema[1:]))
-    return frame.astype(_duration_types(frame, described[0][0])) if described else frame
+    return _with_pandas_types(frame, described[0][0]) if described else frame
 
 
-def _duration_types(frame: pd.DataFrame, description: bytes) -> dict[str, str]:
-    """Parquet holds a duration as a bare integer, and pandas notes its unit beside the table."""
+def _with_pandas_types(frame: pd.DataFrame, description: bytes) -> pd.DataFrame:
+    """Parquet holds a duration or a period as a bare integer, and pandas notes its unit."""
     try:
         types = {one["field_name"]: one["numpy_type"] for one in _parsed(description)["columns"]}
     except (KeyError, TypeError):
-        return {}
-    return {name: types[name] for name in frame.columns if types.get(name) in DURATIONS}
+        return frame
+    for name in frame.columns:
+        if types.get(name) in DURATIONS:
+            frame[name] = frame[name].astype(types[name])
+        elif period := PERIOD.fullmatch(str(types.get(name))):
+            ordinals = frame[name].to_numpy(np.int64, na_value=np.iinfo(np.int64).min)
+            with suppress(ValueError):  # Older versions of pandas had other names for some units.
+                periods = pd.PeriodIndex.from_ordinals(ordinals, freq=period[1])
+                frame[name] = periods.astype(str).where(periods.notna())
+    return frame
 
 
 def _column_names(fields: list[tuple[str, int]]) -> list[str]:
@@ -133,6 +147,6 @@ def _column(cells: pd.Series) -> Column:
     return Words.of(cells)
 
 
-def _grid(columns: dict[str, Column], rows: Any, job: Job, declared: Collection[str] = ()) -> Grid:
+def _grid(columns: dict[str, Column], rows: Any, job: Job) -> Grid:
     texts = (column for column in columns.values() if isinstance(column, Words))
-    return Grid(columns, rows, find_habits(texts, None, job), declared=declared)
+    return Grid(columns, rows, find_habits(texts, None, job))

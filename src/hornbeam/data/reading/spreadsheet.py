@@ -1,5 +1,6 @@
 """Reads one sheet of a workbook."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hornbeam.data.names import folded, listed, match_name, shown
@@ -34,16 +35,20 @@ def read_spreadsheet(source: Source, job: Job) -> Grid:
             "without stray cells far from the table. If it is a zip archive, unpack it."
         ) from None
     decimal = job.options.decimal or "."
-    rows = [
-        [_text(cell, decimal) for cell in row] for row in sheet.to_python(skip_empty_area=False)
-    ]
+    cells = sheet.to_python(skip_empty_area=False)
+    rows = [[_text(cell, decimal) for cell in row] for row in cells]
     layout = find_layout(rows, job)
     # A cell merged downward shows its value on every row that it covers.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         if top >= layout.start:
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
-    return table_in_rows(rows, layout, None, job)
+    grid = table_in_rows(rows, layout, None, job)
+    fractions = (isinstance(cell, float) and cell % 1 for row in cells for cell in row)
+    if grid.habits.decimal not in (None, decimal) and any(fractions):
+        # Commas in text, or in training, must not turn a stored 1.125 into a thousand and more.
+        return replace(grid, habits=replace(grid.habits, decimal=None))
+    return grid
 
 
 def _text(cell: object, decimal: str) -> str:

@@ -35,6 +35,7 @@ from hornbeam.data.reading.table import (
 )
 from hornbeam.errors import HornbeamError
 from hornbeam.language import Phrase
+from hornbeam.tree.schema import Spelling
 
 TASKS = ("classification", "regression")
 MOST_FRACTIONAL_LABELS = 10
@@ -70,6 +71,8 @@ def read_for_training(
     job = Job(options, [*spelled, *ignore, *keep], spelled)
     grid = read_grid(path, job)
     refuse_no_rows(grid)
+    if order := grid.habits.date_order:
+        job.usual = Spelling(date_order="dmy" if order == "dmy" else "mdy")
     ignored = {named_column(grid, name, "--ignore"): job.say(IGNORED) for name in ignore}
     kept = {named_column(grid, name, "--keep") for name in keep}
     told, target = target, _target_name(grid, target, ignored)
@@ -130,7 +133,7 @@ def read_columns(
         own = replace(job, notes=[])
         if name in categorical:
             values = read_categories(grid, name, own)
-        elif name in numeric:
+        elif name in numeric and name not in grid.durations:
             values = read_as(NUMBERS, grid, name, own)
         else:
             values = read_column(grid, name, own)
