@@ -88,6 +88,13 @@ def test_a_category_is_found_by_its_time_or_amount(read):
     assert X.to_dict("list") == {"shift": ["08:00", "16:00"], "size": [1.25, 0.5]}
 
 
+def test_a_saved_array_is_read_without_its_positions_and_index(read):
+    frame = pd.DataFrame(np.arange(30).reshape(15, -1) % 5)
+    features = [Feature(f"x{position}") for position in frame]
+    X = read(frame.to_csv(), *features, named=False).X
+    assert X.to_numpy().tolist() == frame.to_numpy().tolist()
+
+
 def test_a_lone_column_is_not_split_at_its_spaces_or_commas(read):
     cities = ("Los Angeles", "New York", "San Jose")
     X = read("city\n" + "\n".join(cities), Feature("city", "categorical", cities)).X
@@ -166,7 +173,7 @@ def test_columns_go_by_position_only_where_a_side_has_no_names(read):
     unnamed = Feature("x0"), Feature("x1")
     assert read("a,b,y\n1,2,no\n", *unnamed, named=False).X.to_numpy().tolist() == [[1, 2]]
     assert read("1,5\n3,4\n", *unnamed).X.to_numpy().tolist() == [[1, 5], [3, 4]]
-    with pytest.raises(HornbeamError, match="Add a header, or pass --no-header"):
+    with pytest.raises(HornbeamError, match=r"Add a header, .*--header.*--no-header"):
         read("1,30\n1,40\n", CODE, AGE)
     told = read("1,30\n1,40\n", CODE, AGE, options=ReadOptions(header=False))
     assert told.X["age"].tolist() == [30, 40]

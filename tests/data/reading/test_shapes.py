@@ -76,6 +76,13 @@ def test_regular_marks_within_cells_neither_split_nor_quote(separator, columns, 
     assert cells(read_table(saved(frame.to_csv(index=False, sep=separator)))) == cells(frame)
 
 
+@pytest.mark.parametrize("names", [["at", "size"], ["size", "at"], ["size", "wait"]])
+def test_moments_and_durations_are_read_as_pandas_prints_them(names, saved):
+    wait = pd.to_timedelta(np.arange(1, 300, 7), "h")
+    frame = pd.DataFrame({"at": MOMENTS[0] + wait, "wait": wait, "size": wait.days + 0.5})[names]
+    assert cells(read_table(saved(frame.to_string()))[names]) == cells(frame)
+
+
 def test_a_file_of_words_has_a_header_only_if_its_first_row_is_unlike_the_rest(saved):
     assert read_table(saved(WORDS)).shape == (6, 3)
     assert list(read_table(saved("sky,heat,play\n" + WORDS))) == ["sky", "heat", "play"]

@@ -22,6 +22,7 @@ from hornbeam.data.reading.kinds import (
     read_as,
     refuse_infinity,
 )
+from hornbeam.data.reading.layout import UNNAMED
 from hornbeam.data.reading.quantities import as_durations
 from hornbeam.data.reading.table import (
     Table,
@@ -100,6 +101,8 @@ def _feature_columns(grid: Grid, schema: Schema, job: Job) -> list[str]:
     if None not in found and len(set(found)) == len(found):
         return [name for name in found if name is not None]
     unnamed = not schema.named or job.options.header is False
+    if unnamed and names[0] == UNNAMED.format(position=0) and len(names) > len(wanted):
+        names = names[1:]  # An index, as pandas and R write one.
     if unnamed and len(names) - len(wanted) in (0, len(schema.targets)):
         job.note(BY_POSITION, count=len(wanted))
         return names[: len(wanted)]
@@ -108,7 +111,10 @@ def _feature_columns(grid: Grid, schema: Schema, job: Job) -> list[str]:
     if unnamed:
         fix = f"Give it just the model's {len(wanted):,} columns, in order."
     elif not grid.named:
-        fix = "Add a header, or pass --no-header if the columns are the model's, in its order."
+        fix = (
+            "Add a header, or pass --header if it has one, "
+            "or pass --no-header if the columns are the model's, in its order."
+        )
     else:
         fix = advice(absent[0], names, [name for name in names if name not in found])
     raise HornbeamError(

@@ -22,6 +22,8 @@ LONGEST_SAMPLE = 200_000
 
 _PADDING = re.compile(r" ?([\t;|,\n]) ?")
 
+_GAPS = re.compile(r" {2,}| (?=(?:\d{4}-\d\d-\d\d|-?\d+ days) \+?\d\d:\d\d:\d\d)")
+"""pandas prints a moment or a duration only one space after its neighbour."""
 _GROUPS = re.compile(r"\s*\d+( \d+)+\s*")
 
 
@@ -52,7 +54,7 @@ class Dialect:
         if self.separator == SPACE:
             return line.strip().replace("\t", " ") + "\n"
         if self.separator == GAP:
-            return re.sub(" {2,}", "\t", line.strip()) + "\n"
+            return _GAPS.sub("\t", line.strip()) + "\n"
         if self.quote and self.quote + " " in line:
             padding = f"(?<={self.quote}) +(?={re.escape(self.separator)}|$)"
             return re.sub(padding, "", line)
@@ -99,7 +101,15 @@ def _reconsidered(dialect: Dialect, lines: list[str]) -> Dialect:
         return dialect
     others = [replace(dialect, separator=mark) for mark in (GAP, *SEPARATORS) if spaced]
     by_preference = [*_splitting_every_line(dialect, lines), dialect, *others]
-    return max(by_preference, key=lambda one: _even_rows(one, lines))
+    return max(by_preference, key=lambda one: (_even_rows(one, lines), _has_index(one, lines)))
+
+
+def _has_index(dialect: Dialect, lines: list[str]) -> bool:
+    """Whether the header is indented, and short of one name, as pandas prints it."""
+    with suppress(csv.Error, ValueError):
+        header, first = dialect.rows(lines[:2])
+        return lines[0].startswith(SPACE) and len(header) == len(first) - 1
+    return False
 
 
 def _are_values(lines: list[str]) -> bool:

@@ -104,6 +104,8 @@ class Votes:
 
 def vote(row: Sequence[str], profiles: list[Profile], names: set[str], levels: set[str]) -> Votes:
     """`names` and `levels` are those known beforehand, folded."""
+    if _are_positions(row):
+        return Votes(header=len(row))
     votes = Votes()
     counting = _counts_up(row) and any(len(profile.counts) > 1 for profile in profiles)
     for cell, profile in zip(row, profiles, strict=False):
@@ -123,6 +125,12 @@ def vote(row: Sequence[str], profiles: list[Profile], names: set[str], levels: s
             votes.header += 1
             votes.strange_words += profile.repeats >= 10
     return votes
+
+
+def _are_positions(row: Sequence[str]) -> bool:
+    """Whether pandas has named the columns 0, 1, …, beside an index."""
+    counted = all(cell == str(at) for at, cell in enumerate(row[1:]))
+    return len(row) > 2 and not row[0] and counted
 
 
 def _counts_up(row: Sequence[str]) -> bool:
