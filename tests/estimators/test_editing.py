@@ -197,3 +197,9 @@ def test_edits_that_could_break_a_monotone_model_are_refused():
         model.split_at(0, X, AMOUNTS, "noise")
     with pytest.raises(HornbeamError, match="monotonic_cst"):
         model.regrown(1, X, AMOUNTS)
+
+
+def test_a_large_leaf_with_no_leaves_to_spare_regrows_as_it_is():
+    X = np.random.default_rng(0).normal(size=(200_000, 10))
+    model = hornbeam.DecisionTreeClassifier(max_leaf_nodes=2).fit(X, X[:, 0] > X[:, 1])
+    assert model.regrown(1, X, X[:, 0] > X[:, 1]).get_n_leaves() == 2

@@ -61,3 +61,10 @@ def test_the_tree_is_sklearns_until_a_tie(criterion, limits):
             for library in (hornbeam, sklearn.tree)
         )
         assert shared_splits(ours, theirs, X) >= 2
+
+
+def test_poisson_parts_a_few_small_counts_from_many_huge_ones():
+    X, y = np.zeros((100_000, 1)), np.full(100_000, 1e6)
+    X[:5], y[:5] = 1, 1
+    model = hornbeam.DecisionTreeRegressor(criterion="poisson").fit(X, y)
+    np.testing.assert_allclose(model.predict(X), y)

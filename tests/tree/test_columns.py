@@ -46,13 +46,15 @@ def test_infinity_in_a_large_table_is_refused_by_column_and_row(layout, dtype):
 
 @pytest.mark.parametrize("infinity", [np.inf, -np.inf])
 @pytest.mark.parametrize("n_continuous", [0, 1, 8])
-def test_infinity_is_refused_whichever_way_growth_reads_the_table(infinity, n_continuous):
-    spoiled = np.column_stack([X[:, :n_continuous], np.sign(X[:, n_continuous:])])
-    spoiled[12_345, ::7] = infinity
-    for options in ({}, {"max_depth": 2}, {"max_features": 2}):
+@pytest.mark.parametrize("rows", [slice(12_345, 12_346), slice(12_345, None), slice(0, None)])
+def test_infinity_is_refused_whichever_way_growth_reads_the_table(infinity, n_continuous, rows):
+    few = np.arange(len(X))[:, None] * np.arange(7, 15 - n_continuous) % 97 / 255
+    spoiled, y = np.column_stack([X[:, :n_continuous], few]), X[:, 1] > X[:, 2]
+    spoiled[rows, 0] = infinity
+    choices = [{"max_depth": 2}, {"max_features": 1}, {"first_split": 0}, {}]
+    choices += [{"monotonic_cst": [sign] * 8} for sign in (0, 1)]
+    models = [hornbeam.DecisionTreeClassifier(**options) for options in choices]
+    for model in (*models, hornbeam.DecisionTreeClassifierCV(), hornbeam.C45Classifier()):
         for weights in (None, np.arange(len(X)) != 12_345):
-            with pytest.raises(hornbeam.HornbeamError, match='"x0" holds infinity in row 12345'):
-                hornbeam.DecisionTreeClassifier(**options).fit(spoiled, X[:, 1] > X[:, 2], weights)
-    spoiled[:, 0] = infinity
-    with pytest.raises(hornbeam.HornbeamError, match='"x0" holds infinity in row 0'):
-        hornbeam.DecisionTreeClassifierCV().fit(spoiled, X[:, 1] > X[:, 2])
+            with pytest.raises(hornbeam.HornbeamError, match=f"infinity in row {rows.start} "):
+                model.fit(spoiled, y, weights)

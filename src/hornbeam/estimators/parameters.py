@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -177,7 +178,7 @@ def with_ordered_flags(columns: Columns, monotonic_cst: Any) -> Columns:
         Feature(feature.name) if sign and set(map(type, feature.levels)) == {bool} else feature
         for sign, feature in zip(signs, columns.features, strict=True)
     )
-    return Columns(columns.store, features, columns.n_rows)
+    return replace(columns, features=features)
 
 
 def _signs(given: Any, names: Collection[str]) -> tuple[int, ...]:

@@ -26,7 +26,7 @@ _MOST_BINS, _MOST_COUNTS = 1 << 16, 1 << 22
 def coded(columns: Columns, chosen: Ints, rows: Ints, team: Team) -> Codes:
     """The values that these rows have in the chosen columns."""
     cells, n_columns = columns.cells, len(chosen)
-    values, n_values = np.full((n_columns, N_CODES), np.inf), np.zeros(n_columns, np.int64)
+    values, n_values = np.zeros((n_columns, N_CODES)), np.zeros(n_columns, np.int64)
     of_row = np.empty((n_columns, len(rows)), np.uint8)
 
     def code(part: slice) -> None:
@@ -39,19 +39,14 @@ def coded(columns: Columns, chosen: Ints, rows: Ints, team: Team) -> Codes:
     return Codes(values, n_values, of_row)
 
 
-def _all_finite(codes: Codes) -> bool:
-    """Infinity takes code 0, and only its negative is noted as a value."""
-    return bool(codes.of_row.min() and not (codes.values == -np.inf).any())
-
-
 def binned(plan: Plan, columns: Columns, rows: Ints, features: Array, team: Team) -> Bins:
     """Give bins to those of the plan's `few_valued` features that have few values in these rows."""
     codes = coded(columns, plan.few_valued, rows, team)
     features["column"][plan.few_valued] = np.arange(len(plan.few_valued))
     most = min(_MOST_BINS, _MOST_COUNTS // plan.max_classes)
     fit = codes.n_values < N_CODES
-    if fit.sum() * len(rows) == plan.n_features * columns.n_rows and _all_finite(codes):
-        columns.unchecked = False  # Every cell was seen.
+    seen_all = fit.sum() * len(rows) == plan.n_features * columns.n_rows
+    columns.unchecked &= not seen_all or bool(np.isinf(codes.values).any())
     fit &= np.cumsum(codes.n_values * fit) < most
     n_values, chosen = codes.n_values[fit], plan.few_valued[fit]
     by_subset = (features["n_levels"][chosen] > 0) & (n_values > 2)

@@ -28,6 +28,7 @@ def limits_under(settings: Settings, tree: Tree, node: int) -> Settings:
 def best_on(sample: Sample, settings: Settings, feature: int, rows: Ints | None) -> Split | None:
     """The column's best split within the limits on leaf size, or failing that without them."""
     columns = sample.columns
+    columns.check()
     column = Columns([columns.column(feature)], [columns.features[feature]], sample.n_rows)
     alone = replace(sample, columns=column)
     unlimited = Settings("cart" if settings.algorithm == "cart" else "id3", settings.criterion)

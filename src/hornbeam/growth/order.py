@@ -100,4 +100,4 @@ def grow_best_first(crown: Crown, root: Ready, sort: Sorter, finished: Finished)
             for workspace in crown.team.map(examined, crown.small):
                 enqueue(workspace)
             crown.small.clear()
-        finished((before - leaves_left) / most * crown.plan.n_rows)
+        finished((before - leaves_left) / max(most, 1) * crown.plan.n_rows)

@@ -23,7 +23,8 @@ _ZERO_OR_ONE = np.arange(2.0)
 
 @helper
 def _allowed(search: Record, gain: float, n_rows: float, weight: float) -> float:
-    """The gain, or far below 0 unless the side `fits`; as a rule without a jump to mispredict."""
+    """The gain if the side `fits`, and else far below 0."""
+    # A cap that dwarfs any gain, with the sign of the margin, spares a mispredicted jump.
     under, over = (n_rows - search.fewest + 0.5) * 1e290, (search.most - n_rows + 0.5) * 1e290
     cap = under if under < over else over
     if search.lightest > 0 and not fits(search, n_rows, weight):

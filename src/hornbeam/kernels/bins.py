@@ -24,17 +24,18 @@ class Codes(NamedTuple):
     """A row per column. Its values are coded from 1, in order of appearance."""
 
     values: Array
-    """(columns, N_CODES), first filled with infinity, which no cell may hold."""
+    """(columns, N_CODES): the value of each code."""
     n_values: Array
     """N_CODES for a column that has too many."""
     of_row: Array
+    """Each row's code. Unfinished for a column that has too many."""
 
 
 class Bins(NamedTuple):
-    """A feature's bins are adjacent: its blanks, then its values, falling. Categories come first.
+    """A feature's bins are adjacent: its blanks, then its values, falling. No bin is number 0.
 
-    Its least value is `implicit`, and has no bin, unless it is a category of more than two values.
-    No bin has the number 0.
+    Categories of more than two values come first. Any other feature's least value is `implicit`,
+    and has no bin. A feature's `column` is its row in `codes`, and its buckets are its bins.
     """
 
     codes: Codes
@@ -94,7 +95,7 @@ def code_values(
                 hashes[i] = (bits[i] ^ bits[i] >> 32) * _MIXER >> 64 - HASH_BITS & len(table) - 1
             for i in range(len(block)):
                 codes[i] = code = table[np.uint64(hashes[i])]
-                if own[code] != bits[i]:
+                if code == 0 or own[code] != bits[i]:
                     codes[i] = _find_code(bits[i], hashes[i], table, own, n_values, j)
 
 

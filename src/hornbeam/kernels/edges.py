@@ -111,7 +111,10 @@ def mark_live(
     floor: float,
     live: Array,
 ) -> int:
-    """Mark the buckets that could hold or border the best cut. Gives `n_opened`."""
+    """Mark the buckets that could hold or border the best cut. Gives `n_opened`.
+
+    One of a single value is marked only for the cut after it, as its value is known anyway.
+    """
     search, n_cells, any_live = measure.search, 0, False
     for attempt in range(passes(search, sums, counts)):
         blank_sides(search, sums, attempt)
@@ -126,6 +129,6 @@ def mark_live(
                 and not np.isnan(only[b])
                 and not side_gain(measure, sums, sums[LEFT]) < floor
             ):
-                live[b] = ONE_VALUE  # Only for the cut after it: its value is known anyway.
+                live[b] = ONE_VALUE
             any_live |= live[b] != CLOSED
     return n_cells if any_live else NONE

@@ -115,8 +115,9 @@ def _single_numeric_cost(measure: Any, weight: float, signal: float) -> float:
 
 @helper
 def has_rate(search: Record, weight: float, excess: float, centre: float) -> bool:
-    """Whether rows with this sum about a Poisson centre count more than the node's rounding."""
-    return centre <= 0 or weight * centre + excess > 4 * search.least_weight * centre
+    """Whether rows with this sum about a Poisson centre have any count at all."""
+    rounding = 1e-10 * weight + 4e-14 * search.weight  # Its own sums, or the node's less others.
+    return centre <= 0 or weight * centre + excess > rounding * centre
 
 
 @generic

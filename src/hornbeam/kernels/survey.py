@@ -116,7 +116,7 @@ def _settle_feature(
             beyond, stop = last, start + int(counts[b, ROWS]) * (live[b] == OPENED)
             if live[b] != CLOSED:
                 for after in range(b + 1, len(counts)):
-                    if counts[after, ROWS]:  # If it is closed, no cut beside it can win.
+                    if counts[after, ROWS]:  # If closed, it is one value or no cut wins here.
                         opened = live[after] == OPENED
                         beyond = value_at(values, entries[stop]) if opened else only[after]
                         break

@@ -248,4 +248,4 @@ def _mean_and_error(scores: Floats) -> tuple[Floats, Floats]:
     n_known, scores = known.sum(axis=0), np.where(known, scores, 0.0)
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = scores.sum(axis=0) / n_known
-        return mean, np.sqrt((known * (scores - mean) ** 2).sum(axis=0) / (n_known - 1) / n_known)
+        return mean, np.hypot.reduce(known * abs(scores - mean)) / np.sqrt((n_known - 1) * n_known)

@@ -78,7 +78,7 @@ class Columns:
         store = self.store
         part: Any = [values[rows] for values in store] if isinstance(store, list) else store[rows]
         n_rows = len(range(self.n_rows)[rows]) if isinstance(rows, slice) else len(rows)
-        return Columns(part, self.features, n_rows)
+        return Columns(part, self.features, n_rows, self.unchecked)
 
 
 @lru_cache(maxsize=16)
