@@ -10,7 +10,7 @@ from benchmarks.tables import generated
 
 def memory():
     """Kernels cannot allocate, so NumPy's arrays, which tracemalloc sees, are all the memory."""
-    for kind in ("continuous", "noise"):
+    for kind in ("continuous", "few-valued", "mostly zero", "noise"):
         X, y = generated(1_000_000, 20, kind)
         for name, settings in (("depth 6", REFERENCE), ("full", FULL)):
             hornbeam.DecisionTreeClassifier(**settings).fit(X[:200_000], y[:200_000])

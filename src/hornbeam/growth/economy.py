@@ -31,7 +31,8 @@ def counting_pays(
     count = (1.3 if plan.rules["exact_sums"] else 3.0) + 60 * opened_share
     survey = n_buckets * (width + 2) * (4 if plain else 12)
     most_levels = max(math.log2(settings.max_leaves) / 2, 1)
-    most_sorted = max(_MOST_SORTED_CELLS, 4 * n_buckets * width)
+    shallow = settings.max_depth <= 8  # Such a tree should need little memory.
+    most_sorted = max(_MOST_SORTED_CELLS // (4 if shallow else 1), 4 * n_buckets * width)
     tallied = len(plan.few_valued) / plan.n_features
     listed, tally = min(density, 1 - tallied), tallied * (0.4 + 18 / plan.n_features)
     room = 1 - tallied + tallied * (1 / 8 + 4 / plan.n_features)  # For a cell, against a list's.
