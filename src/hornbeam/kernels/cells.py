@@ -151,14 +151,31 @@ def _run_holds_infinity(address: int, count: int, double: bool) -> int:
     return int(single)
 
 
+@helper
+def _rows_adjoin(cells: Cells) -> bool:
+    """Whether the table is one run of memory, row after row."""
+    size, offsets = 8 if cells.double else 4, cells.offsets
+    adjoin = cells.stride == size * len(offsets)
+    for j in range(len(offsets)):
+        adjoin &= offsets[j] == offsets[0] + size * j
+    return adjoin
+
+
+@helper
+def expect_rows(cells: Cells, first_row: int, n_rows: int) -> None:
+    """Start to fetch consecutive rows, if they lie in one run, or in one for each column."""
+    by_column = cells.stride == (8 if cells.double else 4)
+    for j in range(len(cells.offsets) if by_column else int(_rows_adjoin(cells))):
+        for at in range(0, n_rows * cells.stride, 64):
+            _prefetch(_address(cells, j, first_row) + at)
+
+
 @vectorised_kernel
 def holds_infinity(cells: Cells, first_row: int, n_rows: int) -> bool:
     """Whether any cell of these consecutive rows is infinite."""
     size, offsets, found = 8 if cells.double else 4, cells.offsets, 0
-    start, rows_adjoin = cells.base + first_row * cells.stride, cells.stride == size * len(offsets)
-    for j in range(len(offsets)):
-        rows_adjoin &= offsets[j] == offsets[0] + size * j
-    if rows_adjoin:
+    start = cells.base + first_row * cells.stride
+    if _rows_adjoin(cells):
         return _run_holds_infinity(start + offsets[0], n_rows * len(offsets), cells.double) != 0
     block = n_rows if cells.stride == size else 256
     for first in range(0, n_rows, block):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import cell, count_below
+from hornbeam.kernels.cells import Cells, cell, count_below, expect_rows, holds_infinity
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 
 # A node, laid out for walking. Siblings are adjacent, and a leaf leads to itself.
@@ -75,6 +75,26 @@ def find_leaves(
                 out[row] = steps[place].node
                 rows[np.uint64(n_moving)], places[np.uint64(n_moving)] = row, place
                 n_moving += steps[place].first_child != place
+
+
+@kernel
+def check_and_find_leaves(
+    cells: Cells,
+    steps: Array,
+    levels: tuple[Array, Array],
+    depth: int,
+    first_row: int,
+    room: Array,
+    out: Array,
+) -> bool:
+    """`find_leaves`, unless a cell is infinite: then False. Later rows load while these walk."""
+    for start in range(0, len(out), 32):
+        part, row = out[start : start + 32], first_row + start
+        if holds_infinity(cells, row, len(part)):
+            return False
+        expect_rows(cells, row + 64, 32)
+        find_leaves(cells, steps, levels, depth, row, room, part)
+    return True
 
 
 class Visits(NamedTuple):

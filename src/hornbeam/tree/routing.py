@@ -7,7 +7,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hornbeam.arrays import Array, Floats, Ints
-from hornbeam.kernels.routing import STEP, LevelTable, Spreading, Visits, find_leaves, trace
+from hornbeam.kernels.routing import (
+    STEP,
+    LevelTable,
+    Spreading,
+    Visits,
+    check_and_find_leaves,
+    find_leaves,
+    trace,
+)
 from hornbeam.threads import slices, spread, thread_count
 from hornbeam.tree.columns import Columns
 from hornbeam.tree.structure import Tree
@@ -61,10 +69,11 @@ def look_up(tree: Tree, columns: Columns, table: Array | None, n_jobs: int | Non
         leaves = (
             np.empty(part.stop - part.start, np.intp) if table is not None or out is None else out
         )
-        columns.check_part(cells, part)
-        find_leaves(
-            cells, steps, (code, branch), depth, part.start, np.empty((2, 128), np.uint32), leaves
-        )
+        walk = cells, steps, (code, branch), depth, part.start, np.empty((2, 128), np.uint32)
+        if not columns.unchecked:
+            find_leaves(*walk, leaves)
+        elif not check_and_find_leaves(*walk, leaves):
+            columns.refuse_infinity()
         return leaves if table is None else table.take(leaves, 0, out, "clip")
 
     if n_rows <= _ROWS_PER_TASK:
