@@ -20,6 +20,7 @@ import pandas as pd
 
 import hornbeam
 from benchmarks.measuring import hardware, print_table, timed
+from hornbeam.cli.parquet_files import open_files
 from hornbeam.dask.clients import local_cluster
 from hornbeam.estimators.progress import watching
 
@@ -49,8 +50,9 @@ def fit_in_memory(folder):
     return reference().fit(frame.drop(columns="y"), frame.y)
 
 
-def fit_on(client, folder):
-    return hornbeam.dask.fit(reference(), dd.read_parquet(folder), "y", client)
+def fit_on(client, folder, read=open_files):
+    """By default the files are opened as the command opens them."""
+    return hornbeam.dask.fit(reference(), read(folder), "y", client)
 
 
 def work_so_far(client):
@@ -75,17 +77,21 @@ def speed(n_rows=10_000_000):
     with tempfile.TemporaryDirectory() as folder:
         write_table(folder, n_rows, min(1_000_000, n_rows // 2))
         fit_in_memory(folder)
-        alone, local = timed(fit_in_memory, folder, budget=10, most=3)
+        alone, local = timed(fit_in_memory, folder, budget=10, most=4)
         start = time.perf_counter()
         with local_cluster(N_WORKERS) as client:
             starting = time.perf_counter() - start
             steps = levels(client, folder)  # The workers load their kernels meanwhile.
-            spread, model = timed(fit_on, client, folder, budget=20, most=3)
-    same = model.to_text() == local.to_text()
+            spread, model = timed(fit_on, client, folder, budget=20, most=4)
+            plainly, _ = timed(fit_on, client, folder, dd.read_parquet, budget=20, most=4)
     print_table(
-        ["Rows", "In memory s", "Cluster s", "Ratio", "Starting it s", "Same tree"],
-        [[f"{n_rows:,}", *(f"{x:.2f}" for x in (alone, spread, spread / alone, starting)), same]],
+        ["Rows", "Opened by", "In memory s", "Cluster s", "Ratio"],
+        [
+            [f"{n_rows:,}", opener, *(f"{x:.2f}" for x in (alone, taken, taken / alone))]
+            for opener, taken in (("The command", spread), ("`dd.read_parquet(folder)`", plainly))
+        ],
     )
+    print(f"\nSame tree: {model.to_text() == local.to_text()}. Starting took {starting:.2f} s.")
     names = ["reading, 0 and 1", *range(2, len(steps) + 1)]
     print_table(
         ["Level", "Passes", "MB between workers", "Bytes a row"],

@@ -47,7 +47,7 @@ def fit(args: Namespace) -> None:
     from hornbeam.estimators.training import Training
 
     check_flags(args)
-    files = open_files(args.data)
+    files = open_files(args.data, args.scheduler == "local")
     frame, glimpse = training_frame(files, args)
     job = ClusterFit(chosen_learner(args, glimpse), frame, glimpse.y.name)
     with _cluster(args) as client:
@@ -83,7 +83,10 @@ def predict(args: Namespace) -> None:
 
     check_flags(args)
     with _new_folder(args.output) as draft:
-        model, frame = read_model(args.model).model, open_files(args.data)
+        model, frame = (
+            read_model(args.model).model,
+            open_files(args.data, args.scheduler == "local"),
+        )
         names = list(frame.columns)
         carry = names if args.carry_all else [match_name(n, names, "--carry") for n in args.carry]
         answers = answers_for(model, frame, carry)

@@ -33,15 +33,23 @@ def check_flags(args: Namespace) -> None:
             raise HornbeamError(f"{flag} is not available with --scheduler. Drop it.")
 
 
-def open_files(pattern: str) -> Any:
-    """A file, a folder, a pattern or a URL. A large file is cut between its row groups."""
+def open_files(pattern: str, local: bool = True) -> Any:
+    """A file, a folder, a pattern or a URL. A large file is cut between its row groups.
+
+    Columns stay in Arrow's memory, which saves three copies, only on a `local` cluster: there it is
+    given back when they spill.
+    """
     import dask.dataframe as dd
 
     # Workers have a current folder of their own.
     path = pattern if "://" in pattern else os.path.abspath(os.path.expanduser(pattern))
     try:
         frame = dd.read_parquet(
-            path, index=False, split_row_groups="adaptive", blocksize=_PARTITION_BYTES
+            path,
+            index=False,
+            split_row_groups="adaptive",
+            blocksize=_PARTITION_BYTES,
+            arrow_to_pandas={"split_blocks": local},
         )
     except (ValueError, OSError, ImportError, IndexError) as error:
         reason = escaped(str(error.__cause__ or error).rstrip(". \n"))[:500]

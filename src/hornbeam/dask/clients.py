@@ -24,6 +24,8 @@ _SECONDS_TO_CONNECT = 10
 _VARIABLES = "distributed.nanny.pre-spawn-environ"
 # Dask has glibc hand back every freed array at once, so each pass would fault its pages in again.
 _REUSING_MEMORY = {"MALLOC_TRIM_THRESHOLD_": 1 << 28, "MALLOC_MMAP_THRESHOLD_": 1 << 25}
+# Arrow's own allocator would keep the memory of partitions that have been spilled.
+_ONE_ALLOCATOR = {"ARROW_DEFAULT_MEMORY_POOL": "system"}
 _AMPLE_MEMORY = 1 << 32
 _LOCAL_SETTINGS: dict[str, Any] = {
     # A pass takes less time than moving its partition would.
@@ -63,9 +65,9 @@ def local_cluster(n_workers: int | None = None, memory_each: int | None = None) 
     memory = int(_SHARE_OF_MEMORY * MEMORY_LIMIT)
     n_workers = n_workers or max(min(thread_count(None), memory // _LEAST_MEMORY), 1)
     memory_each = memory_each or memory // n_workers
-    reuse = {_VARIABLES: dask.config.get(_VARIABLES) | _REUSING_MEMORY}
+    variables = _ONE_ALLOCATOR | (_REUSING_MEMORY if memory_each >= _AMPLE_MEMORY else {})
     with (
-        dask.config.set(_LOCAL_SETTINGS | (reuse if memory_each >= _AMPLE_MEMORY else {})),
+        dask.config.set(_LOCAL_SETTINGS | {_VARIABLES: dask.config.get(_VARIABLES) | variables}),
         _restoring_environment(),
         tempfile.TemporaryDirectory(prefix="hornbeam-") as folder,
         LocalCluster(
