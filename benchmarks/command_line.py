@@ -60,7 +60,9 @@ def start_up_rows(folder):
     python(EXAMPLE, folder)
     fit = (*HORNBEAM, "fit", folder / "loans.csv", "--model", folder / "loans.json")
     importing = process_seconds("-c", "import sklearn.tree")
-    first = seconds(lambda: python(*fit, NUMBA_CACHE_DIR=str(folder / "empty")), most=1)
+    first = seconds(
+        lambda: python(*fit, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder)), budget=45, most=3
+    )
     python(*fit)
     for name, ours, most in [
         ("`hornbeam fit loans.csv`", process_seconds(*fit), 2.5),

@@ -36,7 +36,7 @@ def check_flags(args: Namespace) -> None:
 def open_files(pattern: str, local: bool = True) -> Any:
     """A file, a folder, a pattern or a URL. A large file is cut between its row groups.
 
-    Columns stay in Arrow's memory, which saves three copies, only on a `local` cluster: there it is
+    Columns stay in Arrow's memory, which saves copies, only on a `local` cluster: there it is
     given back when they spill.
     """
     import dask.dataframe as dd

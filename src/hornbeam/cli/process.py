@@ -14,7 +14,7 @@ interrupted = threading.Event()
 
 def take_over() -> None:
     # The libraries' objects live to the end. Scanning them would take a fifth of a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(5_000_000)
     atexit.register(gc.freeze)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
