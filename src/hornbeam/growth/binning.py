@@ -14,9 +14,6 @@ from hornbeam.kernels.bins import (
     list_bins,
     number_bins,
 )
-from hornbeam.kernels.examination import Binary
-from hornbeam.kernels.records import NONE, SLOTS
-from hornbeam.kernels.tallies import TALLY, Tallied
 from hornbeam.threads import Team
 from hornbeam.tree.columns import Columns
 
@@ -61,19 +58,3 @@ def binned(plan: Plan, columns: Columns, rows: Ints, features: Array, team: Team
     first_number = 1 + int(features["n_buckets"][chosen[by_subset]].sum())
     blanks = bool(np.isnan(about["value"][first_number:]).any())
     return Bins(codes, about[:count], listed, spans, first_number, blanks)
-
-
-def tallied_style(plan: Plan, bins: Bins, per_feature: Binary) -> Tallied:
-    n_bins, n_classes = len(bins.about), plan.max_classes
-    return Tallied(
-        *per_feature,
-        bins,
-        np.array([(NONE, 0, 0)], TALLY)[0],
-        np.zeros((SLOTS + n_classes, n_bins)),
-        np.empty(n_classes, np.uint32),
-        np.empty(n_bins, np.uint16),
-        np.empty(n_bins),
-        np.zeros(n_bins, np.bool_),
-        np.zeros(n_classes),
-        np.empty(N_CODES, np.int64),
-    )

@@ -84,6 +84,14 @@ def lists_on_demand(plan: Plan, sample: Sample) -> bool:
     return bool((codes.of_row[:, 1:] == codes.of_row[:, :1]).mean() < 0.6)
 
 
+def twig_rows(plan: Plan, sample: Sample) -> int:
+    """Up to how many rows comparing them all in pairs beats lists and tallies."""
+    import os
+
+    serves = counts_can_decide(plan) and not (plan.n_classes or sample.columns.is_sparse)
+    return int(os.environ.get("TW", 32)) if serves else 0
+
+
 def root_is_counted(plan: Plan, sample: Sample) -> bool:
     """Whether counting can serve, and pays for long enough to repay coding the table."""
     n_buckets = sum(n_levels + 1 if n_levels else N_BUCKETS for n_levels in plan.n_levels)

@@ -71,6 +71,7 @@ def _method(plan: Plan, sample: Sample) -> Callable[..., Piece]:
 
         plan.few_valued = economy.few_valued(plan, sample)
         plan.on_demand = economy.lists_on_demand(plan, sample)
+        plan.twig_rows = economy.twig_rows(plan, sample)
         if economy.root_is_counted(plan, sample):
             return large_table.grow_large
     return _grow_sorted

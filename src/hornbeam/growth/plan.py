@@ -88,6 +88,8 @@ class Plan:
         """The features that workspaces try to count by value, rather than sort."""
         self.on_demand = False
         """Whether a node lists the features that it draws, rather than inheriting every list."""
+        self.twig_rows = 0
+        """The most rows at a node that is searched as a twig."""
         self._rules = np.array([self._rule_values()], RULES)
 
     @property

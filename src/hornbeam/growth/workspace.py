@@ -1,41 +1,27 @@
 """A subtree growing from sorted lists, with all the memory that its kernel needs."""
 
-from typing import Any, NamedTuple
-
 import numpy as np
 
 from hornbeam.arrays import Array, Ints
 from hornbeam.growth.assembly import Piece
-from hornbeam.growth.binning import binned, tallied_style
+from hornbeam.growth.binning import binned
 from hornbeam.growth.multiway_limits import check_room
 from hornbeam.growth.plan import Plan, new_level_table
 from hornbeam.growth.settings import UNLIMITED, Sample
 from hornbeam.growth.sorted_lists import sorted_lists
-from hornbeam.kernels.bins import N_CODES, Bins
-from hornbeam.kernels.examination import Binary
+from hornbeam.growth.styles import Source, new_style
+from hornbeam.kernels.bins import N_CODES
 from hornbeam.kernels.frontier import Grown, advance
 from hornbeam.kernels.lists import Lists
-from hornbeam.kernels.records import FEATURE, MEMBER, NODE, NONE, SPLIT, STATE, Record, record_maker
+from hornbeam.kernels.records import MEMBER, NODE, NONE, STATE, Record, record_maker
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
-from hornbeam.tree.columns import Columns
 
 _START = record_maker(
     STATE, n_nodes=1, n_waiting=1, in_hand=NONE, leaves_left=UNLIMITED, rival_priority=-np.inf
 )
 _MOST_ROOM = 1 << 24
 """Bytes of nodes to begin with. Pages that are never written cost nothing."""
-
-
-class Unlisted(NamedTuple):
-    """The table itself, and the places there of a workspace's rows."""
-
-    columns: Columns
-    rows: Ints
-
-
-Source = Bins | Unlisted | None
-"""Where the features that have no list are read from."""
 
 
 def _as_bytes(array: Array) -> Array:
@@ -54,29 +40,6 @@ def longer(array: Array, need: int, axis: int = 0) -> Array:
     return copy
 
 
-def _style(plan: Plan, source: Source, n_rows: int) -> Any:
-    n_features = plan.n_features
-    per_feature = Binary(
-        np.zeros(n_features, SPLIT),
-        np.empty(n_features, np.int64),
-        np.zeros((n_features, 2), np.int64),
-        np.empty(n_features),
-        np.empty(n_features, np.int64),
-    )
-    if plan.multiway:
-        from hornbeam.kernels.spreading import Multiway
-
-        return Multiway(*per_feature)
-    if isinstance(source, Unlisted):
-        from hornbeam.kernels.on_demand import OnDemand
-
-        room = np.empty((2, n_rows)), np.empty(n_rows, np.int64), np.empty(256, np.int64)
-        return OnDemand(
-            *per_feature, source.columns.cells, source.rows, np.zeros(1, FEATURE), *room
-        )
-    return tallied_style(plan, source, per_feature) if source else per_feature
-
-
 class Workspace:
     """Grows the subtree under one node. Its `piece` stands in for that node once it is done."""
 
@@ -86,8 +49,8 @@ class Workspace:
         n_rows = lists.members.shape[1]
         self.plan, self.lists, self.source, self.piece = plan, lists, source, piece
         self.measure, self.rows = plan.new_measure(n_rows), plan.new_rows(n_rows)
-        self.groups = plan.new_groups(n_rows, N_CODES if isinstance(source, Bins) else 0)
-        self.style = _style(plan, source, n_rows)
+        self.groups = plan.new_groups(n_rows, N_CODES if source.bins else 0)
+        self.style = new_style(plan, source, n_rows)
         most_nodes = min(2 * n_rows, 2 << min(plan.settings.max_depth, 20))
         room = min(most_nodes, max(_MOST_ROOM // (NODE.itemsize + 8 * plan.summary_width), 4))
         self.state = _START()[0]
@@ -113,11 +76,11 @@ class Workspace:
         cls, plan: Plan, sample: Sample, rows: Ints, root: Array, piece: Piece, team: Team
     ) -> "Workspace":
         features = plan.features.copy()
-        source: Source = None
+        source = Source(sample.columns, rows.astype(np.uint32, copy=False))
         if plan.on_demand:
-            features["column"], source = np.arange(len(features)), Unlisted(sample.columns, rows)
+            features["column"] = np.arange(len(features))
         elif len(plan.few_valued):
-            source = binned(plan, sample.columns, rows, features, team)
+            source = source._replace(bins=binned(plan, sample.columns, rows, features, team))
         sample.columns.check()
         return cls(plan, root, *sorted_lists(plan, sample, rows, features, team), source, piece)
 
@@ -133,6 +96,7 @@ class Workspace:
 
     @property
     def next_node(self) -> Record | None:
+        """The node that best-first growth takes next."""
         return self.grown.nodes[self.grown.waiting[0]] if self.state["n_waiting"] else None
 
     def step(self, work: int) -> float:
@@ -181,8 +145,7 @@ class Workspace:
         _as_bytes(members[0])[:] = _as_bytes(lists.members[side, node["row_start"] :][:n_rows])
         entries = np.empty((2, members[0]["n_entries"].sum()), np.int64)
         entries[0, :n_entries] = lists.entries[side, node["entry_start"] :][:n_entries]
-        rest = waiting[waiting != index]
-        waiting[:-1] = rest[np.argsort(-nodes["priority"][rest])]  # A falling list is a heap.
+        waiting[:-1] = waiting[waiting != index]
         self.state["n_waiting"] -= 1
         moved, piece = lists._replace(members=members, entries=entries), self.piece.under(index)
         return Workspace(self.plan, nodes[index : index + 1], moved, n_entries, self.source, piece)

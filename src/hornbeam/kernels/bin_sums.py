@@ -10,8 +10,9 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.cells import count_below, expect_item
-from hornbeam.kernels.compiler import helper
-from hornbeam.kernels.impurity import clear, combine
+from hornbeam.kernels.compiler import generic, helper, variant
+from hornbeam.kernels.impurity import Numbers, clear, combine
+from hornbeam.kernels.lanes import add_to
 from hornbeam.kernels.lists import Lists, held_by
 from hornbeam.kernels.records import (
     NONE,
@@ -35,32 +36,50 @@ def _counts_only(measure: Any) -> bool:
     return measure.rules.unit_weights and not is_numeric(measure)
 
 
+@generic
+def _add_row(
+    measure: Any, style: Any, rows: Rows, i: int, label: Any, listed: Array, sign: float
+) -> None:
+    own, amount = style.sums[SLOTS + np.uint32(label)], sign * rows.weight[i]
+    if measure.rules.unit_weights:
+        for at in range(len(listed)):
+            b = listed[at]
+            own[b], style.seen[b] = own[b] + amount, True
+        return
+    sizes = style.sums[ROWS]
+    for at in range(len(listed)):
+        b = listed[at]
+        own[b], sizes[b] = own[b] + amount, sizes[b] + 1
+
+
+@variant(_add_row, Numbers)
+def _add_number(
+    measure: Any, style: Any, rows: Rows, i: int, label: Any, listed: Array, sign: float
+) -> None:
+    amounts, whole = (1.0, rows.weight[i], rows.signal[i], 0.0), len(listed) & -4
+    for at in range(0, whole, 4):
+        add_to(style.sums, 4 * listed[np.uint64(at)], amounts)
+        add_to(style.sums, 4 * listed[np.uint64(at + 1)], amounts)
+        add_to(style.sums, 4 * listed[np.uint64(at + 2)], amounts)
+        add_to(style.sums, 4 * listed[np.uint64(at + 3)], amounts)
+    for at in range(whole, len(listed)):
+        add_to(style.sums, 4 * listed[np.uint64(at)], amounts)
+
+
 @helper
 def _add_rows(
     style: Any, measure: Any, rows: Rows, members: Array, labels: Array, sign: float
 ) -> None:
-    bins, sums, numeric = style.bins, style.sums, is_numeric(measure)
-    weighted, sizes, weights = not measure.rules.unit_weights, sums[ROWS], sums[WEIGHT]
+    bins = style.bins
     for i in range(len(members)):
         if i + 16 < len(members):
             expect_item(bins.spans, members[np.uint64(i + 16)].row)
             ahead = bins.spans[members[np.uint64(i + 8)].row]
             expect_item(bins.listed, ahead[0])
             expect_item(bins.listed, ahead[1])
-        row, weight = members[i].row, rows.weight[i]
-        own = sums[SLOTS + np.uint32(0 if numeric else labels[row])]
-        amount = rows.signal[i] if numeric else sign * weight
+        row = members[i].row
         listed = bins.listed[bins.spans[row, 0] : bins.spans[row, 1]]
-        if numeric or weighted:
-            for at in range(len(listed)):
-                b = listed[at]
-                own[b], sizes[b] = own[b] + amount, sizes[b] + 1
-            for at in range(len(listed) if numeric and weighted else 0):
-                weights[listed[at]] += weight
-        else:
-            for at in range(len(listed)):
-                b = listed[at]
-                own[b], style.seen[b] = own[b] + amount, True
+        _add_row(measure, style, rows, i, labels[row], listed, sign)
 
 
 @helper

@@ -37,13 +37,15 @@ class SparseCells(NamedTuple):
 
 def _loader(stored: Any) -> Any:
     @intrinsic  # type: ignore[untyped-decorator]
-    def load(_: Any, address: Any) -> Any:
+    def load(_: Any, address: Any, at: Any) -> Any:
+        """Item `at` of a run. Only in this form can LLVM see that a loop reads straight on."""
+
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            pointer = builder.inttoptr(args[0], stored.as_pointer())
+            pointer = builder.gep(builder.inttoptr(args[0], stored.as_pointer()), [args[1]])
             value = builder.load(pointer, typ=stored)
             return value if stored == ir.DoubleType() else builder.fpext(value, ir.DoubleType())
 
-        return types.float64(types.int64), emit
+        return types.float64(types.int64, types.int64), emit
 
     return load
 
@@ -78,26 +80,30 @@ def count_below(rising: Array, item: float) -> int:
 
 @helper
 def _load(cells: Cells, address: int) -> float:
-    return _load_double(address) if cells.double else _load_single(address)
+    return _load_double(address, 0) if cells.double else _load_single(address, 0)
 
 
 @helper
 def copy_run(cells: Cells, feature: int, first_row: int, out: Array) -> None:
     """Copy a feature's cells in `len(out)` consecutive rows."""
     address = cells.base + cells.offsets[feature] + first_row * cells.stride
+    if cells.stride == (8 if cells.double else 4):
+        for i in range(len(out)):
+            out[i] = _load_double(address, i) if cells.double else _load_single(address, i)
+        return
     for i in range(len(out)):
         out[i] = _load(cells, address + i * cells.stride)
 
 
 @helper
-def _address(cells: Cells, feature: int, row: int) -> int:
+def address_of(cells: Cells, feature: int, row: int) -> int:
     return cells.base + cells.offsets[np.uint32(feature)] + row * cells.stride
 
 
 @helper
 def expect_cell(cells: Cells, feature: int, row: int) -> None:
     """Start to fetch a cell from memory."""
-    _prefetch(_address(cells, feature, row))
+    _prefetch(address_of(cells, feature, row))
 
 
 @helper
@@ -115,7 +121,7 @@ def expect_item(array: Array, at: int) -> None:
 
 @generic
 def cell(cells: Any, feature: Any, row: Any) -> Any:
-    return _load(cells, _address(cells, feature, row))
+    return _load(cells, address_of(cells, feature, row))
 
 
 @variant(cell, SparseCells)
@@ -143,11 +149,11 @@ def _run_holds_infinity(address: int, count: int, double: bool) -> int:
     found = 0
     if double:
         for i in range(count):
-            found |= abs(_load_double(address + 8 * i)) == np.inf
+            found |= abs(_load_double(address, i)) == np.inf
         return found
     single = np.int32(0)
     for i in range(count):
-        single = np.int32(single | (abs(np.float32(_load_single(address + 4 * i))) == _INFINITY))
+        single = np.int32(single | (abs(np.float32(_load_single(address, i))) == _INFINITY))
     return int(single)
 
 
@@ -167,7 +173,7 @@ def expect_rows(cells: Cells, first_row: int, n_rows: int) -> None:
     by_column = cells.stride == (8 if cells.double else 4)
     for j in range(len(cells.offsets) if by_column else int(_rows_adjoin(cells))):
         for at in range(0, n_rows * cells.stride, 64):
-            _prefetch(_address(cells, j, first_row) + at)
+            _prefetch(address_of(cells, j, first_row) + at)
 
 
 @vectorised_kernel

@@ -10,6 +10,7 @@ from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.cells import Cells, cell, expect_cell, expect_item
 from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 from hornbeam.kernels.impurity import Numbers, clear
+from hornbeam.kernels.lanes import add_to
 from hornbeam.kernels.records import ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable, branch_of
 from hornbeam.kernels.targets import loss_about
@@ -77,6 +78,7 @@ def _bucket(cells: Cells, codes: Array, feature: Record, row: int) -> int:
 def _add_row(
     measure: Any, counts: Array, bucket: int, target: Any, weight: float, centre: float
 ) -> None:
+    add_to(counts, bucket * counts.shape[1], (1.0, weight))
     counts[bucket, SLOTS + np.uint32(target)] += weight
 
 
@@ -84,8 +86,13 @@ def _add_row(
 def _add_number(
     measure: Any, counts: Array, bucket: int, target: Any, weight: float, centre: float
 ) -> None:
-    counts[bucket, SLOTS] += weight * (target - centre)
-    counts[bucket, LOSS] += weight * (target - centre) * (target - centre)
+    signal = weight * (target - centre)
+    add_to(counts, (LOSS + 1) * bucket, (1.0, weight, signal, signal * (target - centre)))
+
+
+@helper
+def _counts_of(out: Array, feature: Record) -> tuple[Array]:
+    return (out[feature.bucket_start : feature.bucket_start + feature.n_buckets],)
 
 
 @vectorised_kernel
@@ -96,22 +103,17 @@ def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out
         codes = held.codes[feature.column]
         for i in range(len(nodes)):
             part, centre = _rows_at(held, nodes[i]), top.summaries[nodes[i], 0]
-            counts = out[i, feature.bucket_start : feature.bucket_start + feature.n_buckets]
+            (counts,) = _counts_of(out[i], feature)
             for b in range(len(counts)):
                 clear(counts[b], counts.shape[1])
             for at in range(len(part.rows)):
-                bucket, weight = (
-                    _bucket(held.cells, codes, feature, part.rows[at]),
-                    _weight(part, at),
-                )
-                counts[bucket, ROWS] += 1
-                counts[bucket, WEIGHT] += weight
-                _add_row(measure, counts, bucket, part.targets[at], weight, centre)
+                bucket = _bucket(held.cells, codes, feature, part.rows[at])
+                _add_row(measure, counts, bucket, part.targets[at], _weight(part, at), centre)
 
 
 @helper
 def _empty_lane(whole: Array, start: Any, feature: Record, out: Array) -> None:
-    counts = out[feature.bucket_start : feature.bucket_start + feature.n_buckets]
+    (counts,) = _counts_of(out, feature)
     for bucket in range(len(counts)):
         place, n_rows = np.uint32(start + bucket), 0
         for k in range(len(whole)):

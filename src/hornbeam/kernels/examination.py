@@ -83,6 +83,16 @@ def shortlist(style: Any, measure: Any, rows: Rows, lists: Lists, grown: Any, in
 
 
 @helper
+def enlist(features: Array, count: int, feature: int) -> int:
+    """Put a feature in its place among `count` rising ones. Gives their new number."""
+    at = count
+    while at and features[at - 1] > feature:
+        features[at], at = features[at - 1], at - 1
+    features[at] = feature
+    return count + 1
+
+
+@generic
 def find_split(
     style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, grown: Any, index: int
 ) -> int:

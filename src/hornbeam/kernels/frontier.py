@@ -24,7 +24,7 @@ class Grown(NamedTuple):
     summaries: Array
     levels: LevelTable
     waiting: Array
-    """A heap of the nodes still to examine or divide."""
+    """The nodes still to examine or divide: best first, a heap; depth first, a stack."""
     moves: Array
 
 
@@ -34,9 +34,9 @@ def _outranks(node: Record, priority: float, path: int) -> bool:
 
 
 @helper
-def _push(nodes: Array, heap: Array, state: Record, index: int) -> None:
+def _push(nodes: Array, heap: Array, state: Record, index: int, best_first: bool) -> None:
     at, state.n_waiting = state.n_waiting, state.n_waiting + 1
-    while at:
+    while at and best_first:
         above = nodes[heap[(at - 1) >> 1]]
         if not _outranks(nodes[index], above.priority, above.path):
             break
@@ -45,12 +45,12 @@ def _push(nodes: Array, heap: Array, state: Record, index: int) -> None:
 
 
 @helper
-def _pop(nodes: Array, heap: Array, state: Record) -> None:
-    state.n_waiting -= 1
-    at, last = 0, heap[state.n_waiting]
-    while 2 * at + 1 < state.n_waiting:
+def _close_up(nodes: Array, heap: Array, length: int) -> None:
+    """Fill the place of a heap's first item from the one just past its new length."""
+    at, last = 0, heap[length]
+    while 2 * at + 1 < length:
         child, first = 2 * at + 1, nodes[heap[2 * at + 1]]
-        if child + 1 < state.n_waiting:
+        if child + 1 < length:
             child += _outranks(nodes[heap[child + 1]], first.priority, first.path)
         if not _outranks(nodes[heap[child]], nodes[last].priority, nodes[last].path):
             break
@@ -123,24 +123,18 @@ def advance(
     style: Any, measure: Any, rows: Rows, groups: Groups, lists: Lists, grown: Grown
 ) -> None:
     """Examine and divide waiting nodes until one of the state's reasons to pause."""
-    state, best_first, nodes, heap = (
-        grown.state,
-        measure.rules.best_first,
-        grown.nodes,
-        grown.waiting,
-    )
+    state, nodes, waiting = grown.state, grown.nodes, grown.waiting
+    best_first = measure.rules.best_first
     while state.n_waiting and state.work > 0:
-        index, first_child = heap[0], state.n_nodes
+        index, first_child = waiting[0 if best_first else state.n_waiting - 1], state.n_nodes
         node = nodes[index]
         state.work -= node.n_entries + state.work_per_row * node.n_rows + 100
         if not node.examined:
             state.need_listed = state.n_listed + len(groups.chosen.code)
             if state.need_listed > len(grown.levels.code):
                 return
-            priority = node.priority
             _examine(style, measure, rows, groups, lists, grown, index)
             if node.stop == OPEN and not best_first:
-                node.priority = priority
                 continue
         elif node.n_branches - 1 > state.leaves_left:
             node.stop = MAX_LEAVES
@@ -148,13 +142,14 @@ def advance(
             style, measure.rules, lists, grown, index
         ):
             return
-        _pop(nodes, heap, state)
+        state.n_waiting -= 1
+        if best_first:
+            _close_up(nodes, waiting, state.n_waiting)
         if node.stop == OPEN and node.first_child == NONE:
-            _push(nodes, heap, state, index)
+            _push(nodes, waiting, state, index, best_first)
         flip = state.n_nodes > first_child and left_goes_first(style, nodes, first_child)
-        for child in range(first_child, state.n_nodes):
+        for turn in range(first_child, state.n_nodes):
+            child = 2 * first_child + 1 - turn if flip else turn
+            nodes[child].priority = np.inf  # Best first, all are examined at once.
             if nodes[child].n_rows:
-                # Depth first, the newest nodes go next. Best first, all are examined at once.
-                turn = 2 * first_child + 1 - child if flip else child
-                nodes[child].priority = np.inf if best_first else turn
-                _push(nodes, heap, state, child)
+                _push(nodes, waiting, state, child, best_first)

@@ -76,12 +76,18 @@ def cost(measure: Any, stats: Array) -> float:
 
 
 @helper
+def slight_deviance(excess: float, ratio: float) -> float:
+    """`deviance` where the excess is under a hundredth of the centre: the closed form would cancel."""
+    late = 1 / 20 - ratio * (1 / 30 - ratio * (1 / 42 - ratio * (1 / 56)))
+    return excess * ratio * (1 / 2 - ratio * (1 / 6 - ratio * (1 / 12 - ratio * late)))
+
+
+@helper
 def deviance(excess: float, centre: float) -> float:
     """Half the Poisson deviance of `centre + excess` from `centre`."""
     ratio = excess / centre
-    if abs(ratio) < 1e-2:  # The closed form would cancel.
-        late = 1 / 20 - ratio * (1 / 30 - ratio * (1 / 42 - ratio * (1 / 56)))
-        return excess * ratio * (1 / 2 - ratio * (1 / 6 - ratio * (1 / 12 - ratio * late)))
+    if abs(ratio) < 1e-2:
+        return slight_deviance(excess, ratio)
     whole = 1 + ratio
     return centre * (whole * math.log(whole) - (whole - 1)) if whole > 0 else centre
 
@@ -115,9 +121,9 @@ def _single_numeric_cost(measure: Any, weight: float, signal: float) -> float:
 
 @helper
 def has_rate(search: Record, weight: float, excess: float, centre: float) -> bool:
-    """Whether rows with this sum about a Poisson centre have any count at all."""
+    """Whether rows with this sum about a positive centre have any count at all."""
     rounding = 1e-10 * weight + 4e-14 * search.weight  # Its own sums, or the node's less others.
-    return centre <= 0 or weight * centre + excess > rounding * centre
+    return weight * centre + excess > rounding * centre
 
 
 @generic
@@ -173,7 +179,8 @@ def can_stand_alone(measure: Any, stats: Array) -> bool:
 def _has_positive_rate(measure: Any, stats: Array) -> bool:
     if measure.rules.criterion == POISSON:
         for k in range(SLOTS, measure.search.width):
-            if not has_rate(measure.search, stats[WEIGHT], stats[k], measure.table[k]):
+            centre = measure.table[k]
+            if centre > 0 and not has_rate(measure.search, stats[WEIGHT], stats[k], centre):
                 return False
     return True
 

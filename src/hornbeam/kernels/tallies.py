@@ -8,11 +8,11 @@ from hornbeam.arrays import Array
 from hornbeam.kernels.bin_sums import group_values, sum_node
 from hornbeam.kernels.bin_sweeps import sweep
 from hornbeam.kernels.bins import Bins
-from hornbeam.kernels.cells import count_below
+from hornbeam.kernels.cells import count_below, expect_item
 from hornbeam.kernels.compiler import helper, variant
 from hornbeam.kernels.cuts import offer_side
 from hornbeam.kernels.division import route_rows
-from hornbeam.kernels.examination import search_feature, shortlist
+from hornbeam.kernels.examination import enlist, search_feature, shortlist
 from hornbeam.kernels.impurity import combine
 from hornbeam.kernels.lists import Lists, blank_sides, held_by
 from hornbeam.kernels.records import (
@@ -59,16 +59,6 @@ class Tallied(NamedTuple):
 _route_by_list, _search_list = helper(route_rows), helper(search_feature)
 
 
-@helper
-def _enlist(varying: Array, count: int, feature: int) -> int:
-    """Put a feature in its place among the `count` that vary. Gives their new number."""
-    at = count
-    while at and varying[at - 1] > feature:
-        varying[at], at = varying[at - 1], at - 1
-    varying[at] = feature
-    return count + 1
-
-
 @variant(shortlist, Tallied)
 def _shortlist(style: Any, measure: Any, rows: Rows, lists: Lists, grown: Any, index: int) -> float:
     sum_node(style, measure, rows, lists, grown, index)
@@ -82,7 +72,7 @@ def _shortlist(style: Any, measure: Any, rows: Rows, lists: Lists, grown: Any, i
         if i < start or style.gains[i] > bar:  # No cut can win that an earlier one equals.
             feature, bar = bins.about[present[i]].feature, bar if i < start else style.gains[i]
             if feature != last:
-                state.n_varying, last = _enlist(style.varying, state.n_varying, feature), feature
+                state.n_varying, last = enlist(style.varying, state.n_varying, feature), feature
     return floor
 
 
@@ -132,6 +122,7 @@ def _route_by_codes(
     for code in range(1, n_values[feature.column] + 1 if by_table else 0):
         style.branches[code] = branch_of(values[code], node, levels, missing)
     for i in range(len(members)):
+        expect_item(codes, members[np.uint64(min(i + 32, len(members) - 1))].row)
         code = codes[members[i].row]
         value = values[code]
         branch = style.branches[code] if by_table else branch_of(value, node, levels, missing)
