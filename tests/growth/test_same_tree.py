@@ -29,7 +29,7 @@ def grow_counting(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(growing, "_LARGE_TABLE", 0)
             patch.setattr(economy, "root_is_counted", lambda *_: True)
-            patch.setattr(economy, "counting_pays", lambda *about: about[3] >= least_rows)
+            patch.setattr(economy, "counting_pays", lambda *about: about[2] >= least_rows)
             patch.setattr(economy, "finer_buckets", lambda *about: 1024 * (about[4] == refine_at))
             patch.setattr(economy, "few_valued", lambda *_: np.arange(0))
             patch.setattr(shard, "_CELLS_AT_ONCE", 1)

@@ -23,7 +23,7 @@ def check(monkeypatch):
             patch.setattr(growing, "_LARGE_TABLE", 0)
             patch.setattr(economy, "few_valued", lambda plan, _: np.arange(plan.n_features))
             patch.setattr(economy, "root_is_counted", lambda *_: counted_above < np.inf)
-            patch.setattr(economy, "counting_pays", lambda *about: about[3] >= counted_above)
+            patch.setattr(economy, "counting_pays", lambda *about: about[2] >= counted_above)
             tallied = growing.grow(sample, settings, **options)
         assert_same_tree(tallied, growing.grow(sample, replace(settings, n_jobs=1), **options))
 

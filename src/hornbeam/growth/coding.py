@@ -5,21 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from hornbeam.arrays import Array, Floats, Ints
+from hornbeam.arrays import Array, Floats
 from hornbeam.kernels.buckets import N_BUCKETS, Coding, choose_buckets, encode
-from hornbeam.kernels.cells import gather
-from hornbeam.kernels.sorting import USUAL
+from hornbeam.kernels.gathering import gather
 from hornbeam.threads import Team, slices
-from hornbeam.tree.columns import Columns
+from hornbeam.tree.columns import Columns, spaced_rows
 from hornbeam.tree.structure import offsets
 
 _CELLS_PER_TASK = 1 << 18
-
-
-def spaced_rows(n_rows: int, count: int) -> Ints:
-    """At most `count` rows. Any run of them is evenly spread, in step with no period."""
-    spaced = np.arange(min(count, n_rows)) * 0.6180339887498949 % 1
-    return (spaced * n_rows).astype(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +24,6 @@ class Buckets:
     """A plan's feature records, with where their buckets are."""
     only: Floats
     """Per bucket, the one value that it can hold, or NaN."""
-    density: float
-    """About the share of cells that a sorted list would hold: it omits a column's usual value."""
 
     @classmethod
     def fitted(
@@ -51,24 +42,22 @@ class Buckets:
         coding = Coding(tops, np.empty((n_features, 2)), guesses)
         cells, levels = columns.cells, features["n_levels"].copy()
 
-        def choose(part: slice) -> float:
-            samples = np.empty((part.stop - part.start, len(rows)))
-            gather(cells, rows, part.start, samples)
+        def choose(part: slice) -> None:
+            own, samples = features[part].copy(), np.empty((part.stop - part.start, len(rows)))
+            own["start"], own["complete"] = np.arange(0, samples.size, len(rows)), True
+            gather(cells, rows, own, np.empty((0, 0), np.int64), samples.ravel(), sizes[:0])
             samples.sort()
             choose_buckets(samples, levels[part], Coding(*(a[part] for a in coding)), sizes[part])
-            usual = np.count_nonzero(samples == samples[:, [len(rows) // 2]], axis=1) / len(rows)
-            return float(usual[(usual > USUAL) & (levels[part] == 0)].sum())
 
-        omitted = sum(team.map(choose, slices(n_features, max((1 << 16) // size, 1))))
+        team.map(choose, slices(n_features, max((1 << 16) // size, 1)))
         starts, only = offsets(sizes), np.full(sizes.sum(), np.nan)
         with np.errstate(over="ignore"):
             feature, below = np.nonzero(np.nextafter(tops[:, :-1], np.inf) == tops[:, 1:])
         real = np.isfinite(tops[feature, below + 1])
         only[(starts[feature] + below + 1)[real]] = tops[feature, below + 1][real]
         features = features.copy()
-        features["column"] = np.arange(n_features)
         features["bucket_start"], features["n_buckets"] = starts[:-1], sizes
-        return cls(coding, features, only, 1 - omitted / n_features)
+        return cls(coding, features, only)
 
     @property
     def are_fine(self) -> bool:

@@ -8,34 +8,35 @@ import math
 import numpy as np
 
 from hornbeam.arrays import Bools, Ints
-from hornbeam.growth.binning import coded
-from hornbeam.growth.coding import spaced_rows
+from hornbeam.growth.binning import sampled_codes
 from hornbeam.growth.crown import counts_can_decide
+from hornbeam.growth.marking import usual_values
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.sorted_lists import MOST_CELLS
 from hornbeam.kernels.buckets import N_BUCKETS
 from hornbeam.kernels.records import ABSOLUTE_ERROR, GINI, SQUARED_ERROR
-from hornbeam.threads import Team
+from hornbeam.tree.columns import spaced_rows
 
 _MOST_SORTED_CELLS = 1 << 21
 _MOST_BUCKETS = 8192
 
 
 def counting_pays(
-    plan: Plan, n_buckets: int, density: float, n_rows: Ints, depth: Ints, opened_share: float
+    plan: Plan, n_buckets: int, n_rows: Ints, depth: Ints, opened_share: float, coding: float = 0
 ) -> Bools:
-    """Which of these nodes cost less counted than sorted. `density` is as `Buckets` has it."""
+    """Which of these nodes cost less counted than sorted, with `coding` to pay once per cell."""
     settings, width, plain = plan.settings, plan.width(0), plan.criterion in (GINI, SQUARED_ERROR)
     scan = (3.0 if plain else 5.0) + (plan.max_classes > 2) * (1.5 if plain else 6.0)
     count = (1.3 if plan.rules["exact_sums"] else 3.0) + 60 * opened_share
+    count *= 0.3 + 0.7 * plan.density if plan.rules["exact_sums"] else 1  # Lopsided splits.
     survey = n_buckets * (width + 2) * (4 if plain else 12)
     most_levels = max(math.log2(settings.max_leaves) / 2, 1)
     shallow = settings.max_depth <= 8  # Such a tree should need little memory.
     most_sorted = max(_MOST_SORTED_CELLS // (4 if shallow else 1), 4 * n_buckets * width)
     tallied = len(plan.few_valued) / plan.n_features
-    listed, tally = min(density, 1 - tallied), tallied * (0.4 + 18 / plan.n_features)
-    room = 1 - tallied + tallied * (1 / 8 + 4 / plan.n_features)  # For a cell, against a list's.
+    listed, tally = min(plan.density, 1 - tallied), tallied * (0.4 + 18 / plan.n_features)
+    room = listed + tallied * (1 / 8 + 4 / plan.n_features)  # For a cell, against a list's.
 
     def pays(n_rows: int, depth: int) -> bool:
         cells, levels = (
@@ -43,13 +44,26 @@ def counting_pays(
             min(max(settings.max_depth - depth, 1), most_levels),
         )
         to_sort = cells * (tally + listed * (scan + 1.5 * (n_rows > 20_000)))  # Beyond the cache.
+        to_sort += 8 * n_rows
         # Sorting and setting up are paid once, and so are shared by the levels that remain.
-        to_sort += (cells * (4 + 4 * tallied + 14 * listed) + 300_000) / levels**1.5
+        to_sort += (cells * (1 + 7 * tallied + 17 * listed) + 30 * n_rows + 300_000) / levels**1.5
         # Where sorting comes in the end, each large node means one more workspace.
-        to_count = cells * count + survey + 400_000 * (levels > 6 or plan.best_first)
+        to_count = (
+            cells * (count + coding / levels**1.5)
+            + survey
+            + 400_000 * (levels > 6 or plan.best_first)
+        )
         return bool(to_count < to_sort or cells * room > most_sorted)
 
     return np.array(list(map(pays, n_rows.tolist(), depth.tolist())), bool)
+
+
+def density(plan: Plan, sample: Sample) -> float:
+    """About the share of cells that sorted lists would hold."""
+    if sample.columns.is_sparse:
+        return 1.0
+    shares = usual_values(sample.columns.cells, spaced_rows(sample.n_rows, 48))[1]
+    return 1 - float(shares[plan.features["n_levels"] == 0].sum()) / plan.n_features
 
 
 def few_valued(plan: Plan, sample: Sample) -> Ints:
@@ -59,7 +73,7 @@ def few_valued(plan: Plan, sample: Sample) -> Ints:
     if not (fits and counts_can_decide(plan)):
         return features[:0]
     most = min(200, plan.n_rows // (32 * plan.max_classes))
-    codes = coded(columns, features, spaced_rows(columns.n_rows, 6 * most + 6), Team(1))
+    codes = sampled_codes(columns, 6 * most + 6)
     # Where the second half of the sample brings as many new values, the table has far more.
     by_half = codes.of_row[:, : 3 * most + 3].max(axis=1)
     few = codes.n_values <= np.minimum(most, 1.5 * by_half + 1)
@@ -80,7 +94,7 @@ def lists_on_demand(plan: Plan, sample: Sample) -> bool:
     if not can_list_on_demand(plan, sample) or afresh > plan.n_features * (7 + levels):
         return False
     # A node looks for two values in every feature, which takes long where most cells are alike.
-    codes = coded(columns, np.arange(plan.n_features), spaced_rows(columns.n_rows, 32), Team(1))
+    codes = sampled_codes(columns, 32)
     return bool((codes.of_row[:, 1:] == codes.of_row[:, :1]).mean() < 0.6)
 
 
@@ -97,8 +111,11 @@ def root_is_counted(plan: Plan, sample: Sample) -> bool:
     n_buckets = sum(n_levels + 1 if n_levels else N_BUCKETS for n_levels in plan.n_levels)
     possible = counts_can_decide(plan) and not sample.columns.is_sparse
     worth_coding = "coding" in sample.prepared or 4 * plan.n_rows > sample.n_rows
-    half = np.array([plan.n_rows // 2]), np.array([1])
-    return possible and worth_coding and bool(counting_pays(plan, n_buckets, 1.0, *half, 0.0)[0])
+    half, coding = (
+        (np.array([plan.n_rows // 2]), np.array([1])),
+        5 * ("coding" not in sample.prepared),
+    )
+    return possible and worth_coding and bool(counting_pays(plan, n_buckets, *half, 0, coding)[0])
 
 
 def finer_buckets(

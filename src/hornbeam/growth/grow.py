@@ -69,6 +69,7 @@ def _method(plan: Plan, sample: Sample) -> Callable[..., Piece]:
     if plan.n_rows * plan.n_features >= _LARGE_TABLE:
         from hornbeam.growth import economy, large_table
 
+        plan.density = economy.density(plan, sample)
         plan.few_valued = economy.few_valued(plan, sample)
         plan.on_demand = economy.lists_on_demand(plan, sample)
         plan.twig_rows = economy.twig_rows(plan, sample)

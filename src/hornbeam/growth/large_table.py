@@ -50,8 +50,8 @@ class _Table(Shard):
         return bool(most)
 
     def are_large(self, n_rows: Ints, depth: Ints, opened_share: float) -> Bools:
-        buckets = len(self.buckets.only), self.buckets.density
-        return economy.counting_pays(self.plan, *buckets, n_rows, depth, opened_share)
+        n_buckets = len(self.buckets.only)
+        return economy.counting_pays(self.plan, n_buckets, n_rows, depth, opened_share)
 
 
 def grow_large(

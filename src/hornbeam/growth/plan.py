@@ -86,6 +86,8 @@ class Plan:
         self.features = self._feature_records()
         self.few_valued: Ints = np.empty(0, np.int64)
         """The features that workspaces try to count by value, rather than sort."""
+        self.density = 1.0
+        """About the share of cells that sorted lists would hold."""
         self.on_demand = False
         """Whether a node lists the features that it draws, rather than inheriting every list."""
         self.twig_rows = 0
@@ -120,6 +122,7 @@ class Plan:
 
     def _feature_records(self) -> Array:
         features = np.zeros(self.n_features, FEATURE)
+        features["column"] = np.arange(self.n_features)
         if any(self.n_levels):
             n_levels = np.array(self.n_levels)
             features["n_levels"] = n_levels

@@ -6,16 +6,16 @@ from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
-from hornbeam.kernels.cells import Cells, gather
+from hornbeam.kernels.cells import Cells
+from hornbeam.kernels.gathering import Marks, gather
 from hornbeam.kernels.lists import Lists
-from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER
-from hornbeam.kernels.sorting import join_lists, omit_usual, pack, sort_whole_numbers, unpack
+from hornbeam.kernels.records import MEMBER
+from hornbeam.kernels.sorting import pack, sort_whole_numbers, survey_lists, unpack
 from hornbeam.threads import Team, slices
 from hornbeam.tree.structure import offsets
 
 MOST_CELLS = 2**31 - 1
 _CELLS_PER_TASK = 1 << 16
-_FEW_ROWS = 256
 _BY_POSITION = np.empty(0, np.int64)
 
 
@@ -30,31 +30,25 @@ def sort_cells(features: Array, values: Floats, entries: Array, rows: Ints = _BY
 
 
 def sorted_lists(
-    plan: Plan, sample: Sample, rows: Ints, features: Array, team: Team
-) -> tuple[Lists, int]:
-    """The table of a workspace for these rows, and the number of entries at its root.
-
-    Fills in `features`. Those that have bins get no list.
-    """
-    if plan.criterion == ABSOLUTE_ERROR:  # Children keep this order, so no node has to sort.
-        rows = rows[np.argsort(sample.targets[0, rows], kind="stable")]
+    plan: Plan, sample: Sample, rows: Ints, features: Array, marks: Marks, team: Team
+) -> Lists:
+    """The table of a workspace for these rows. Fills in `features`. Those with bins get no list."""
     if sample.columns.is_sparse:
         values, entries = _sparse_lists(plan, sample, rows, features, team)
     elif plan.on_demand:
         values, entries = np.empty(0), np.empty((2, 0), np.int64)
-    elif len(plan.few_valued):
-        values, entries = _unbinned_lists(plan, sample.columns.cells, rows, features, team)
     else:
-        values, entries = _dense_lists(plan, sample.columns.cells, rows, features, team)
+        build = _unbinned_lists if len(plan.few_valued) else _dense_lists
+        values, entries = build(sample.columns.cells, rows, features, marks, team)
     members = np.empty((2, len(rows)), MEMBER)
-    n_entries = join_lists(features, values, entries[0], members[0])
+    survey_lists(features, values, entries[0], members[0])
     if sample.shares is not None:
         members[0]["share"] = sample.shares[rows]
     targets, weights = (
         sample.targets.take(rows, 1),
         plan.weights_of(sample.weights, rows, len(rows)),
     )
-    return Lists(features, values, targets, weights, members, entries), n_entries
+    return Lists(features, values, targets, weights, members, entries)
 
 
 def _lay_out(features: Array, starts: Ints) -> Array:
@@ -69,11 +63,11 @@ def _lay_out(features: Array, starts: Ints) -> Array:
 
 
 def _unbinned_lists(
-    plan: Plan, cells: Cells, rows: Ints, features: Array, team: Team
+    cells: Cells, rows: Ints, features: Array, marks: Marks, team: Team
 ) -> tuple[Floats, Array]:
     chosen = np.flatnonzero(features["n_buckets"] == 0)
-    own, cells = features.take(chosen), cells._replace(offsets=cells.offsets[chosen])
-    built = _dense_lists(plan, cells, rows, own, team)
+    own = features.take(chosen)
+    built = _dense_lists(cells, rows, own, marks, team)
     features.put(chosen, own)
     features["stop"] = np.maximum.accumulate(features["stop"])
     np.copyto(features["start"], features["stop"], where=features["n_buckets"] > 0)
@@ -81,19 +75,22 @@ def _unbinned_lists(
 
 
 def _dense_lists(
-    plan: Plan, cells: Cells, rows: Ints, features: Array, team: Team
+    cells: Cells, rows: Ints, features: Array, marks: Marks, team: Team
 ) -> tuple[Floats, Array]:
-    n_rows, n_features, ids = len(rows), len(features), rows.astype(np.uint32, copy=False)
-    entries = _lay_out(features, np.arange(n_features + 1) * n_rows)
-    table = np.empty((n_features, n_rows))
-    values, owners = table.ravel(), entries[1]  # The other side is free until the first split.
-    features["complete"] = True
+    n_features, ids = len(features), rows.astype(np.uint32, copy=False)
+    features["complete"], lengths = True, np.full(n_features, len(rows))
+    if marks.words.size:
+        features["implicit"] = usual = marks.usual[features["column"]]
+        features["complete"] = complete = np.isnan(usual) | (features["n_levels"] > 0)
+        words = marks.words[:, features["column"][~complete]].view(np.uint64)
+        lengths[~complete] = np.bitwise_count(words).sum(axis=0)
+    entries = _lay_out(features, offsets(lengths))
+    values, owners = np.empty(entries.shape[1]), entries[1]  # That side is free until a split.
 
     def build(part: slice) -> None:
-        gather(cells, ids, part.start, table[part])
-        if not plan.multiway and n_rows > _FEW_ROWS:
-            omit_usual(features[part], values, owners)
-        left, room = np.zeros(len(table[part]) + 2, np.bool_), np.empty((2, n_rows + 2), np.int64)
+        gather(cells, ids, features[part], marks.words, values, owners)
+        left = np.zeros(part.stop - part.start + 2, np.bool_)
+        room = np.empty((2, lengths[part].max() + 2), np.int64)
         sort_whole_numbers(features[part], values, entries[0], owners, room, left[1:])
         for first, stop in (
             (np.flatnonzero(left[1:] != left[:-1]) + part.start).reshape(-1, 2).tolist()
@@ -101,7 +98,8 @@ def _dense_lists(
             sort_cells(features[first:stop], values, entries[0], owners)
 
     # Neighbouring columns share cache lines, so a task takes several unless the rows are many.
-    per_task = max(_CELLS_PER_TASK // n_rows, min(32, (1 << 21) // n_rows), 1)
+    length = entries.shape[1] // max(n_features, 1) + 1
+    per_task = max(_CELLS_PER_TASK // length, min(32, (1 << 21) // length), 1)
     team.map(build, slices(n_features, min(per_task, -(-n_features // team.size))))
     return values, entries
 

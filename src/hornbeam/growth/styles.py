@@ -6,10 +6,14 @@ import numpy as np
 
 from hornbeam.arrays import Floats, Ints
 from hornbeam.growth.plan import Plan
+from hornbeam.growth.settings import UNLIMITED
 from hornbeam.kernels.bins import N_CODES, Bins
 from hornbeam.kernels.examination import Binary
-from hornbeam.kernels.records import FEATURE, NONE, SLOTS, SPLIT
+from hornbeam.kernels.records import FEATURE, NONE, SLOTS, SPLIT, SQUARED_ERROR
 from hornbeam.tree.columns import Columns
+
+_MOST_SHELVED = 1 << 15
+"""Bins."""
 
 
 class Source(NamedTuple):
@@ -38,6 +42,14 @@ def _tallied(plan: Plan, bins: Bins, binary: Binary) -> Any:
     from hornbeam.kernels.tallies import TALLY, Tallied
 
     n_bins, n_classes = len(bins.about), plan.max_classes
+    plain = plan.criterion == SQUARED_ERROR and plan.weighting.uniform and not plan.best_first
+    shares = plain and bins.first_number == 1  # Every category would be summed again.
+    n_shelves = min(max(_MOST_SHELVED // n_bins, 1), 64) * shares
+    tally, least = np.zeros(1, TALLY)[0], 8 * n_bins // len(bins.bin_of)
+    tally["node"], tally["least_shared"] = (
+        NONE,
+        max(least, plan.twig_rows + 1) if shares else UNLIMITED,
+    )
     if plan.n_classes:
         sums = np.zeros((SLOTS + n_classes, n_bins))
     else:  # A bin's sums lie side by side, so that a row is added to them in one step.
@@ -45,7 +57,7 @@ def _tallied(plan: Plan, bins: Bins, binary: Binary) -> Any:
     return Tallied(
         *binary,
         bins,
-        np.array([(NONE, 0, 0)], TALLY)[0],
+        tally,
         sums,
         np.empty(n_classes, np.uint32),
         np.empty(n_bins, np.uint16),
@@ -53,6 +65,8 @@ def _tallied(plan: Plan, bins: Bins, binary: Binary) -> Any:
         np.zeros(n_bins, np.bool_),
         np.zeros(n_classes),
         np.empty(N_CODES, np.int64),
+        _on_cache_lines(4 * n_bins * n_shelves).reshape(n_shelves, n_bins, 4),
+        np.empty(n_shelves, TALLY),
     )
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from hornbeam.arrays import Array, Ints
 from hornbeam.growth.assembly import Piece
 from hornbeam.growth.binning import binned
+from hornbeam.growth.marking import marked, no_marks
 from hornbeam.growth.multiway_limits import check_room
 from hornbeam.growth.plan import Plan, new_level_table
 from hornbeam.growth.settings import UNLIMITED, Sample
@@ -13,13 +14,14 @@ from hornbeam.growth.styles import Source, new_style
 from hornbeam.kernels.bins import N_CODES
 from hornbeam.kernels.frontier import Grown, advance
 from hornbeam.kernels.lists import Lists
-from hornbeam.kernels.records import MEMBER, NODE, NONE, STATE, Record, record_maker
+from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER, NODE, NONE, STATE, Record, record_maker
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
 
 _START = record_maker(
     STATE, n_nodes=1, n_waiting=1, in_hand=NONE, leaves_left=UNLIMITED, rival_priority=-np.inf
 )
+_FEW_ROWS = 256
 _MOST_ROOM = 1 << 24
 """Bytes of nodes to begin with. Pages that are never written cost nothing."""
 
@@ -75,14 +77,22 @@ class Workspace:
     def of_rows(
         cls, plan: Plan, sample: Sample, rows: Ints, root: Array, piece: Piece, team: Team
     ) -> "Workspace":
-        features = plan.features.copy()
-        source = Source(sample.columns, rows.astype(np.uint32, copy=False))
-        if plan.on_demand:
-            features["column"] = np.arange(len(features))
-        elif len(plan.few_valued):
-            source = source._replace(bins=binned(plan, sample.columns, rows, features, team))
-        sample.columns.check()
-        return cls(plan, root, *sorted_lists(plan, sample, rows, features, team), source, piece)
+        columns, features, rows = (
+            sample.columns,
+            plan.features.copy(),
+            rows.astype(np.uint32, copy=False),
+        )
+        if plan.criterion == ABSOLUTE_ERROR:  # Children keep this order, so no node has to sort.
+            rows = rows[np.argsort(sample.targets[0, rows], kind="stable")]
+        omits = len(rows) > _FEW_ROWS and not (plan.multiway or plan.on_demand or columns.is_sparse)
+        marks = marked(columns.cells, rows, team) if omits else no_marks(len(features))
+        bins = binned(plan, columns, rows, features, marks, team) if len(plan.few_valued) else None
+        columns.check()
+        lists, source = (
+            sorted_lists(plan, sample, rows, features, marks, team),
+            Source(columns, rows, bins),
+        )
+        return cls(plan, root, lists, lists.entries.shape[1], source, piece)
 
     def work_at(self, nodes: Ints | int) -> Ints:
         """About what it takes to examine and divide each of these nodes, in cells."""
@@ -131,14 +141,13 @@ class Workspace:
         )
 
     def give_away(self, least_work: int) -> "Workspace | None":
-        """Move the largest waiting node to a new workspace, unless it or the rest is small."""
+        """Move the largest node that waits behind the next to a new workspace, if it is worth it."""
         nodes, lists = self.grown.nodes, self.lists
         waiting = self.grown.waiting[: self.state["n_waiting"]]
-        all_sizes = self.work_at(waiting)
-        sizes = np.where(nodes["examined"][waiting], 0, all_sizes)
-        if not len(waiting) or min(sizes.max(), all_sizes.sum() - sizes.max()) < least_work:
+        sizes = self.work_at(waiting)
+        if len(waiting) < 2 or min(most := sizes[:-1].max(), sizes.sum() - most) < least_work:
             return None
-        index = int(waiting[sizes.argmax()])
+        index = int(waiting[sizes[:-1].argmax()])
         node = nodes[index]
         side, n_rows, n_entries = node["side"], node["n_rows"], node["n_entries"]
         members = np.empty((2, n_rows), MEMBER)

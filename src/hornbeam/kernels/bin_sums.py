@@ -30,46 +30,40 @@ def is_numeric(measure: Any) -> bool:
     return measure.rules.criterion >= SQUARED_ERROR
 
 
-@helper
-def _counts_only(measure: Any) -> bool:
-    """Whether the slots are counts of rows, which subtract exactly and need no other plane."""
-    return measure.rules.unit_weights and not is_numeric(measure)
-
-
 @generic
 def _add_row(
-    measure: Any, style: Any, rows: Rows, i: int, label: Any, listed: Array, sign: float
+    measure: Any, style: Any, sums: Array, listed: Array, target: Any, weight: float
 ) -> None:
-    own, amount = style.sums[SLOTS + np.uint32(label)], sign * rows.weight[i]
-    if measure.rules.unit_weights:
+    own, sizes = sums[SLOTS + np.uint32(target)], sums[ROWS]
+    if measure.rules.unit_weights:  # The slots are counts of rows, and need no other plane.
         for at in range(len(listed)):
             b = listed[at]
-            own[b], style.seen[b] = own[b] + amount, True
+            own[b], style.seen[b] = own[b] + weight, True
         return
-    sizes = style.sums[ROWS]
     for at in range(len(listed)):
         b = listed[at]
-        own[b], sizes[b] = own[b] + amount, sizes[b] + 1
+        own[b], sizes[b] = own[b] + weight, sizes[b] + 1
 
 
 @variant(_add_row, Numbers)
 def _add_number(
-    measure: Any, style: Any, rows: Rows, i: int, label: Any, listed: Array, sign: float
+    measure: Any, style: Any, sums: Array, listed: Array, target: Any, weight: float
 ) -> None:
-    amounts, whole = (1.0, rows.weight[i], rows.signal[i], 0.0), len(listed) & -4
+    amounts, whole = (1.0, weight, weight * (target - style.tally.centre), 0.0), len(listed) & -4
     for at in range(0, whole, 4):
-        add_to(style.sums, 4 * listed[np.uint64(at)], amounts)
-        add_to(style.sums, 4 * listed[np.uint64(at + 1)], amounts)
-        add_to(style.sums, 4 * listed[np.uint64(at + 2)], amounts)
-        add_to(style.sums, 4 * listed[np.uint64(at + 3)], amounts)
+        add_to(sums, 4 * listed[np.uint64(at)], amounts)
+        add_to(sums, 4 * listed[np.uint64(at + 1)], amounts)
+        add_to(sums, 4 * listed[np.uint64(at + 2)], amounts)
+        add_to(sums, 4 * listed[np.uint64(at + 3)], amounts)
     for at in range(whole, len(listed)):
-        add_to(style.sums, 4 * listed[np.uint64(at)], amounts)
+        add_to(sums, 4 * listed[np.uint64(at)], amounts)
 
 
 @helper
-def _add_rows(
-    style: Any, measure: Any, rows: Rows, members: Array, labels: Array, sign: float
+def add_rows(
+    style: Any, measure: Any, rows: Rows, sums: Array, members: Array, targets: Array, sign: float
 ) -> None:
+    """Add rows to the sums, or take them off. Only the node in hand's can have weights."""
     bins = style.bins
     for i in range(len(members)):
         if i + 16 < len(members):
@@ -79,34 +73,58 @@ def _add_rows(
             expect_item(bins.listed, ahead[1])
         row = members[i].row
         listed = bins.listed[bins.spans[row, 0] : bins.spans[row, 1]]
-        _add_row(measure, style, rows, i, labels[row], listed, sign)
+        _add_row(measure, style, sums, listed, targets[row], sign * rows.weight[i])
 
 
 @helper
-def sum_node(style: Any, measure: Any, rows: Rows, lists: Lists, grown: Any, index: int) -> None:
-    """Bring the sums to this node."""
-    tally, nodes, numeric, sign = style.tally, grown.nodes, is_numeric(measure), -1.0
-    first = NONE if tally.node == NONE else nodes[tally.node].first_child
-    is_child = first != NONE and 0 <= index - first < 2
-    part, exact = nodes[2 * first + 1 - index if is_child else index], _counts_only(measure)
-    if not (exact and part.n_rows < nodes[index].n_rows):  # Begin afresh.
-        part, sign, present = nodes[index], 1.0, style.present[: tally.n_present]
-        for k in range(SLOTS * exact, SLOTS + tally.n_planes):
-            plane = style.sums[k if k < SLOTS else style.planes[k - SLOTS]]
-            for i in range(len(present)):
-                plane[present[i]] = 0.0
-    for b in range(0 if is_child else len(style.seen)):
-        style.seen[b] = False
-    _add_rows(style, measure, rows, held_by(lists, part)[0], lists.targets[0], sign)
-    n_present = tally.n_present if is_child else 0
-    for b in range(0 if is_child else len(style.seen)):
+def list_present(style: Any) -> None:
+    n_present = 0
+    for b in range(1, len(style.seen)):
         style.present[np.uint64(n_present)] = b
         n_present += style.seen[b] | (style.sums[ROWS, b] > 0)
+    style.tally.n_present = n_present
+
+
+@helper
+def sum_afresh(
+    style: Any, measure: Any, rows: Rows, members: Array, targets: Array, is_child: bool
+) -> None:
+    """Replace the sums. A child of the node that had them fills no bin that its parent did not."""
+    tally, counts_only = style.tally, measure.rules.unit_weights and not is_numeric(measure)
+    for k in range(SLOTS * counts_only, SLOTS + tally.n_planes):
+        plane = style.sums[k if k < SLOTS else style.planes[k - SLOTS]]
+        for b in style.present[: tally.n_present]:
+            plane[b] = 0.0
+    for b in range(len(style.seen) if counts_only and not is_child else 0):
+        style.seen[b] = False
+    add_rows(style, measure, rows, style.sums, members, targets, 1.0)
+    if not is_child:
+        list_present(style)
+
+
+@helper
+def sibling_of(tally: Record, nodes: Array, index: int) -> int:
+    """A node's sibling if the sums are their parent's, and else NONE."""
+    first = NONE if tally.node == NONE else nodes[tally.node].first_child
+    return 2 * first + 1 - index if first != NONE and 0 <= index - first < 2 else NONE
+
+
+@generic
+def sum_node(measure: Any, style: Any, rows: Rows, lists: Lists, grown: Any, index: int) -> float:
+    """Bring the sums to this node. Gives how far out, beyond rounding, a gain from them can be."""
+    tally, node, labels = style.tally, grown.nodes[index], lists.targets[0]
+    sibling = sibling_of(tally, grown.nodes, index)
+    if measure.rules.unit_weights and sibling != NONE and grown.nodes[sibling].n_rows < node.n_rows:
+        members = held_by(lists, grown.nodes[sibling])[0]
+        add_rows(style, measure, rows, style.sums, members, labels, -1.0)
+    else:
+        sum_afresh(style, measure, rows, held_by(lists, node)[0], labels, sibling != NONE)
     summary, n_planes = grown.summaries[index], 0
     for k in range(len(summary)):
         style.planes[np.uint64(n_planes)] = SLOTS + k
-        n_planes += numeric or summary[k] > 0
-    tally.node, tally.n_planes, tally.n_present = index, n_planes, n_present
+        n_planes += summary[k] > 0
+    tally.node, tally.n_planes = index, n_planes
+    return 0.0
 
 
 @helper

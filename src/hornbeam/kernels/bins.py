@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import Cells, cell, expect_block
+from hornbeam.kernels.cells import Cells, cell, expect_cell
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
+from hornbeam.kernels.gathering import BLOCK, Marks, list_marked
 from hornbeam.kernels.records import record_type
 from hornbeam.kernels.sorting import sort_key, sort_pairs
 
@@ -24,7 +26,7 @@ class Codes(NamedTuple):
     """A row per column. Its values are coded from 1, in order of appearance."""
 
     values: Array
-    """(columns, N_CODES): the value of each code."""
+    """The value of each code."""
     n_values: Array
     """N_CODES for a column that has too many."""
     of_row: Array
@@ -32,7 +34,7 @@ class Codes(NamedTuple):
 
 
 class Bins(NamedTuple):
-    """A feature's bins are adjacent: its blanks, then its values, falling. No bin is number 0.
+    """A feature's bins are adjacent: its blanks, then its values, falling. Bin 0 is never read.
 
     Categories of more than two values come first. Any other feature's least value is `implicit`,
     and has no bin. A feature's `column` is its row in `codes`, and its buckets are its bins.
@@ -40,6 +42,8 @@ class Bins(NamedTuple):
 
     codes: Codes
     about: Array
+    bin_of: Array
+    """For each column, the bin of each code; in place of code 0, as `list_bins` has it."""
     listed: Array
     spans: Array
     """Where each row's bins start and stop in `listed`."""
@@ -61,42 +65,69 @@ def _find_code(bits: int, slot: int, slots: Array, known: Array, n_values: Array
 
 
 @helper
-def _code_flags(bits: Array, first: int, second: int, codes: Array) -> bool:
-    """Code cells that are all one of two values. False if one is neither."""
-    n_others = 0
-    for i in range(len(codes)):
-        codes[i] = 1 + (bits[i] != first)
-        n_others += (bits[i] != first) & (bits[i] != second)
-    return n_others == 0
+def _hashed(bits: int) -> int:
+    return (bits ^ bits >> 32) * _MIXER >> 64 - HASH_BITS & (1 << HASH_BITS) - 1
+
+
+@helper
+def _code_cells(
+    cells: Cells, column: int, rows: Array, codes: Codes, j: int, table: Array, room: Array
+) -> None:
+    """Leave in `room[1]` the codes of a column's cells in these rows."""
+    bits, found, own = room[0], room[1], codes.values[j]
+    for i in range(len(rows)):
+        bits[i] = np.float64(cell(cells, column, rows[i])).view(np.int64)
+    for i in range(len(rows)):
+        found[i] = _hashed(bits[i])
+    for i in range(len(rows)):
+        code = table[np.uint64(found[i])]
+        if code == 0 or own[code] != bits[i]:
+            code = np.uint8(_find_code(bits[i], found[i], table, own, codes.n_values, j))
+        found[i] = code
 
 
 @vectorised_kernel
 def code_values(
-    cells: Cells, rows: Array, known: Array, n_values: Array, out: Array, slots: Array, room: Array
+    cells: Cells,
+    rows: Array,
+    marks: Marks,
+    columns: Array,
+    codes: Codes,
+    slots: Array,
+    room: tuple[Array, Array],
 ) -> None:
-    """Fill in `Codes`, with the values seen as integers.
+    """Fill in `Codes` for these columns of the table, with the values seen as integers.
 
-    `slots` is zeros: a hash table for each column. `room` is (2, rows in a block).
+    `slots` is zeros: a hash table for each column. `room` is two pairs of arrays, each as long as
+    some blocks of marks: for cells, and for rows.
     """
-    bits, hashes, size = room[0], room[1], room.shape[1]
-    # A block of rows stays in the cache from one column to the next.
+    found, places, chosen, size = room[0][1], room[1][0], room[1][1], room[0].shape[1]
+    # A stretch of rows stays in the cache from one column to the next.
     for start in range(0, len(rows), size):
-        block = rows[start : start + size]
-        for j in range(len(out)):
-            if n_values[j] == N_CODES:
+        stretch = rows[start : start + size]
+        for i in range(0 if cells.stride <= 8 else len(stretch)):
+            for j in range(0, len(columns), 8 if cells.double else 16):
+                expect_cell(cells, columns[j], stretch[i])
+        for j in range(len(columns)):
+            column, table, out = columns[j], slots[j, : 1 << HASH_BITS], codes.of_row[j]
+            own, usual = out[start : start + size], marks.usual[column]
+            if codes.n_values[j] == N_CODES:
                 continue
-            own, table, codes = known[j], slots[j], out[j, start : start + size]
-            expect_block(cells, j, rows[start + size : start + 2 * size])
-            for i in range(len(block)):
-                bits[i] = np.float64(cell(cells, j, block[i])).view(np.int64)
-            if 0 < n_values[j] <= 2 and _code_flags(bits, own[1], own[n_values[j]], codes):
+            if np.isnan(usual):
+                _code_cells(cells, column, stretch, codes, j, table, room[0])
+                for i in range(len(own)):
+                    own[i] = found[i]
                 continue
-            for i in range(len(block)):
-                hashes[i] = (bits[i] ^ bits[i] >> 32) * _MIXER >> 64 - HASH_BITS & len(table) - 1
-            for i in range(len(block)):
-                codes[i] = code = table[np.uint64(hashes[i])]
-                if code == 0 or own[code] != bits[i]:
-                    codes[i] = _find_code(bits[i], hashes[i], table, own, n_values, j)
+            bits = np.float64(usual).view(np.int64)
+            code = _find_code(bits, _hashed(bits), table, codes.values[j], codes.n_values, j)
+            for i in range(len(own)):
+                own[i] = code
+            count = list_marked(marks.words, column, start, start + len(own), places)
+            for i in range(count):
+                chosen[i] = rows[places[i]]
+            _code_cells(cells, column, chosen[:count], codes, j, table, room[0])
+            for i in range(count):
+                out[places[i]] = found[i]
 
 
 @kernel
@@ -113,8 +144,10 @@ def number_bins(
             keys[i], ranked[i] = ~sort_key(values[i + 1]), i + 1
         sort_pairs(keys, ranked)
         feature.bucket_start, feature.implicit = count, values[ranked[n_values - 1]] + 0.0
+        bin_of[feature.column, 0] = 0
         for i in range(n_values):
             if keys[i] == keys[n_values - 1] and not (feature.n_levels and n_values > 2):
+                bin_of[feature.column, 0] = ranked[i]  # Its other bit patterns go to bin 0.
                 break
             if i == 0 or keys[i] != keys[i - 1]:  # Zero and blanks have several bit patterns.
                 new, value, count = about[count], values[ranked[i]] + 0.0, count + 1
@@ -127,13 +160,29 @@ def number_bins(
 
 @vectorised_kernel
 def list_bins(
-    of_row: Array, bin_of: Array, start: int, stop: int, out: Array, spans: Array
+    of_row: Array, bin_of: Array, start: int, stop: int, out: Array, spans: Array, room: Array
 ) -> None:
-    """List these rows' bins, in the part of `out` that has room for a bin per cell of theirs."""
-    length = start * len(of_row)
-    for row in range(start, stop):
-        spans[row, 0] = length
+    """List these rows' bins, in the part of `out` that has room for a bin per cell of theirs.
+
+    `bin_of[j, 0]` is the code that has no bin, or N_CODES for a column that has no bins at all.
+    `room` is a word for each column, and a place for each row of a BLOCK.
+    """
+    length, words, places = start * len(of_row), room[BLOCK:], room[:BLOCK]
+    for first in range(start, stop, BLOCK):
+        n_rows = min(BLOCK, stop - first)
+        for i in range(n_rows):
+            places[i] = 0
         for j in range(len(of_row)):
-            out[np.uint64(length)] = found = bin_of[j, of_row[j, np.uint64(row)]]
-            length += found != 0
-        spans[row, 1] = length
+            codes, omitted, word = of_row[j, first:], np.uint8(bin_of[j, 0]), 0
+            for i in range(0 if bin_of[j, 0] == N_CODES else n_rows):
+                listed = np.int64(codes[i] != omitted)
+                word, places[i] = word | listed << i, places[i] + listed
+            words[j] = word
+        for i in range(n_rows):
+            spans[first + i, 0], spans[first + i, 1] = length, length + places[i]
+            places[i], length = length, length + places[i]
+        for j in range(len(of_row)):
+            codes, bins, word = of_row[j, first:], bin_of[j], words[j]
+            while word:
+                at, word = np.uint64(trailing_zeros(word)), word & word - 1
+                out[np.uint64(places[at])], places[at] = bins[codes[at]], places[at] + 1

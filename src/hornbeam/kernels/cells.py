@@ -79,8 +79,9 @@ def count_below(rising: Array, item: float) -> int:
 
 
 @helper
-def _load(cells: Cells, address: int) -> float:
-    return _load_double(address, 0) if cells.double else _load_single(address, 0)
+def cell_of_run(cells: Cells, address: int, at: int) -> float:
+    """One of the cells that lie side by side from this address on."""
+    return _load_double(address, at) if cells.double else _load_single(address, at)
 
 
 @helper
@@ -89,10 +90,10 @@ def copy_run(cells: Cells, feature: int, first_row: int, out: Array) -> None:
     address = cells.base + cells.offsets[feature] + first_row * cells.stride
     if cells.stride == (8 if cells.double else 4):
         for i in range(len(out)):
-            out[i] = _load_double(address, i) if cells.double else _load_single(address, i)
+            out[i] = cell_of_run(cells, address, i)
         return
     for i in range(len(out)):
-        out[i] = _load(cells, address + i * cells.stride)
+        out[i] = cell_of_run(cells, address + i * cells.stride, 0)
 
 
 @helper
@@ -121,7 +122,7 @@ def expect_item(array: Array, at: int) -> None:
 
 @generic
 def cell(cells: Any, feature: Any, row: Any) -> Any:
-    return _load(cells, address_of(cells, feature, row))
+    return cell_of_run(cells, address_of(cells, feature, row), 0)
 
 
 @variant(cell, SparseCells)
@@ -129,19 +130,6 @@ def _sparse_cell(cells: Any, feature: Any, row: Any) -> Any:
     start, stop = cells.starts[row], cells.starts[row + 1]
     at = start + count_below(cells.features[start:stop], feature)
     return cells.values[at] if at < stop and cells.features[at] == feature else 0.0
-
-
-@vectorised_kernel
-def gather(cells: Cells, rows: Array, first_feature: int, out: Array) -> None:
-    """Copy these rows of `len(out)` consecutive features, a feature to each row of `out`."""
-    # Blocks of rows stay in the cache from one feature to the next.
-    for start in range(0, len(rows), 128):
-        block = rows[start : start + 128]
-        for j in range(len(out)):
-            copies = out[j, start : start + 128]
-            expect_block(cells, first_feature + j, rows[start + 128 : start + 256])
-            for i in range(len(block)):
-                copies[i] = cell(cells, first_feature + j, block[i])
 
 
 @helper
@@ -158,13 +146,18 @@ def _run_holds_infinity(address: int, count: int, double: bool) -> int:
 
 
 @helper
-def _rows_adjoin(cells: Cells) -> bool:
-    """Whether the table is one run of memory, row after row."""
-    size, offsets = 8 if cells.double else 4, cells.offsets
-    adjoin = cells.stride == size * len(offsets)
+def columns_adjoin(cells: Cells) -> bool:
+    """Whether each row is one run of memory."""
+    size, offsets, adjoin = 8 if cells.double else 4, cells.offsets, True
     for j in range(len(offsets)):
         adjoin &= offsets[j] == offsets[0] + size * j
     return adjoin
+
+
+@helper
+def _rows_adjoin(cells: Cells) -> bool:
+    """Whether the table is one run of memory, row after row."""
+    return cells.stride == (8 if cells.double else 4) * len(cells.offsets) and columns_adjoin(cells)
 
 
 @helper
@@ -190,5 +183,5 @@ def holds_infinity(cells: Cells, first_row: int, n_rows: int) -> bool:
                 found |= _run_holds_infinity(start + offset, n_rows, cells.double)
                 continue
             for row in range(first, min(first + block, n_rows)):
-                found |= abs(_load(cells, start + offset + row * cells.stride)) == np.inf
+                found |= abs(cell_of_run(cells, start + offset + row * cells.stride, 0)) == np.inf
     return found != 0

@@ -87,6 +87,21 @@ def _scan_signal(
 
 
 @helper
+def _out_of_reach(search: Record, left: float, squares: tuple[float, float], bar: float) -> float:
+    """How many rows of weight 1 can join a side before Gini's gain could reach `bar`.
+
+    The gain is excess² · whole / (left · right), and a row moves the excess by at most √2.
+    """
+    whole, right = search.weight, search.weight - left
+    size, scaled_bar = left * right / whole, bar / whole
+    excess = (squares[0] * right + squares[1] * left) / whole + search.cost * size
+    excess = math.sqrt(max(excess, 0.0) + search.tolerance * whole)
+    a, b = 2.01 + scaled_bar, 1.42 * excess - scaled_bar * (right - left) / 2
+    margin = bar * size - excess * excess
+    return (math.sqrt(b * b + a * margin) - b) / a if margin > 0 else 0.0
+
+
+@helper
 def _scan_squares(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
 ) -> None:
@@ -97,37 +112,53 @@ def _scan_squares(
     search, sums, slots, weights = measure.search, rows.sums, rows.slot[0], rows.weight
     total, left, scales = sums[TOTAL], sums[TRIAL], sums[LEFT_TERMS]
     whole, gini = search.weight, measure.rules.criterion == GINI
-    left_squares = right_squares = 0.0
     for k in range(SLOTS, search.width):
         left[k], scales[k] = sums[LEFT, k], 1.0 if gini else whole / (total[k] * math.log(2))
-        left_squares += scales[k] * left[k] * left[k]
-        right_squares += scales[k] * (total[k] - left[k]) * (total[k] - left[k])
     # Squares of whole numbers add up exactly only below 2**53.
     weight, exact = sums[LEFT, WEIGHT], gini and measure.rules.exact_sums and whole < 9e7
     unparted = -search.cost if gini else whole / math.log(2)
     # With inexact weights the running sums drift, so they only pick the cuts to work out afresh.
     slack = 0.0 if exact else 16 * search.tolerance * whole * whole
-    bar = best.gain - search.tolerance + unparted
-    for i in range(len(entries)):
-        row = entries[i] & LOW_HALF
-        k, amount = slots[row], weights[row]
-        midway, twice = left[k] + amount / 2, 2 * amount * scales[k]
-        left[k] += amount
-        left_squares += twice * midway
-        right_squares -= twice * (total[k] - midway)
-        weight += amount
-        rest = whole - weight
-        if left_squares * rest + right_squares * weight + slack < bar * weight * rest:
-            continue
-        if can_cut_after(entries, i, beyond):
-            left[ROWS], left[WEIGHT] = sums[LEFT, ROWS] + i + 1, weight
-            gap = gap_after(entries, values, i, beyond)
-            if exact and rest:
-                gain = search.cost + left_squares / weight + right_squares / rest
-                offer(search, best, gain, (left[ROWS], weight), (0.0, 0.0), gap)
-            else:
-                offer_side(measure, sums, left, best, gap)
-            bar = best.gain - search.tolerance + unparted
+    start, worth_a_leap = 0, 16 + 2 * search.width
+    while start < len(entries):
+        left_squares = right_squares = 0.0
+        for k in range(SLOTS, search.width):
+            left_squares += scales[k] * left[k] * left[k]
+            right_squares += scales[k] * (total[k] - left[k]) * (total[k] - left[k])
+        stop, bar = len(entries), best.gain - search.tolerance
+        if exact and search.counts_rows and stop - start > worth_a_leap:
+            leap = _out_of_reach(search, weight, (left_squares, right_squares), bar)
+            if leap >= stop - start or whole - weight < bar / 2:  # A row gains at most 2.
+                return
+            if leap > worth_a_leap:  # Only counting the rows takes a fraction of the time.
+                stop = start + int(leap)
+                tally(search, rows, entries[start:stop], sums[RIGHT_TERMS])
+                combine(left, left, 1.0, sums[RIGHT_TERMS], search.width)
+                start, weight = stop, weight + (stop - start)
+                continue
+            stop = min(stop, start + 4 * worth_a_leap)
+        bar += unparted
+        for i in range(start, stop):
+            row = entries[np.uint64(i)] & LOW_HALF
+            k, amount = slots[row], weights[row]
+            midway, twice = left[k] + amount / 2, 2 * amount * scales[k]
+            left[k] += amount
+            left_squares += twice * midway
+            right_squares -= twice * (total[k] - midway)
+            weight += amount
+            rest = whole - weight
+            if left_squares * rest + right_squares * weight + slack < bar * weight * rest:
+                continue
+            if can_cut_after(entries, i, beyond):
+                left[ROWS], left[WEIGHT] = sums[LEFT, ROWS] + i + 1, weight
+                gap = gap_after(entries, values, i, beyond)
+                if exact and rest:
+                    gain = search.cost + left_squares / weight + right_squares / rest
+                    offer(search, best, gain, (left[ROWS], weight), (0.0, 0.0), gap)
+                else:
+                    offer_side(measure, sums, left, best, gap)
+                bar = best.gain - search.tolerance + unparted
+        start = stop
 
 
 @helper
@@ -168,13 +199,13 @@ def _scan_slots(
 
 @helper
 def _has_long_runs(search: Record, entries: Array) -> bool:
-    """Whether there are so few cuts that each is best worked out afresh."""
-    allowed = len(entries) // (search.width + 8)
-    for i in range(len(entries) - 1 if allowed else 0):
-        allowed -= (entries[i] ^ entries[np.uint64(i + 1)]) >> 32 != 0
-        if not allowed:
-            break
-    return allowed > 0
+    """Whether, by a sample, there are so few cuts that each is best worked out afresh."""
+    gap, n_alike = search.width + 8, 0
+    step = (len(entries) - gap) >> 3
+    for i in range(8 if step > 0 else 0):
+        at = np.uint64(i * step + (step >> 1))
+        n_alike += (entries[at] ^ entries[at + np.uint64(gap)]) >> 32 == 0
+    return n_alike > 5
 
 
 @helper

@@ -79,7 +79,9 @@ def ends_in_blank(feature: Record, values: Array, listed: Array) -> bool:
 def count_up_to(entries: Array, values: Array, limit: float) -> int:
     """How many entries have a value of at most `limit`. Blanks, which come last, do not."""
     low, high = 0, len(entries)
-    if high == 0 or value_at(values, entries[high - 1]) <= limit:
+    if high == 0 or value_at(values, entries[0]) > limit:
+        return 0
+    if value_at(values, entries[high - 1]) <= limit:
         return high
     while low < high:
         middle = (low + high) >> 1

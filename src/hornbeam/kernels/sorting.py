@@ -11,8 +11,6 @@ from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 from hornbeam.kernels.records import LOW_HALF, Record
 
 _ALL_BUT_SIGN = 2**63 - 1
-USUAL = 0.48
-"""A list omits a value that this share of its cells hold: a column of 0 and 1 always has one."""
 
 
 @helper
@@ -153,42 +151,10 @@ def sort_whole_numbers(
             out[np.uint64(places[at])], places[at] = keys[at] | row, places[at] + 1
 
 
-@helper
-def _usual_value(cells: Array) -> float:
-    """A value that a USUAL share of the cells hold, or NaN if none is found."""
-    usual, lead, count = np.nan, 0, 0
-    for i in range(32):  # A majority vote among a few cells spares most columns the count.
-        value = cells[i * len(cells) >> 5]
-        usual = usual if lead else value
-        lead += 1 if value == usual else -1
-    for i in range(32):
-        count += cells[i * len(cells) >> 5] == usual
-    if count < 12:
-        return np.nan
-    count = 0
-    for i in range(len(cells)):
-        count += cells[i] == usual
-    return usual if count >= USUAL * len(cells) else np.nan
-
-
 @kernel
-def omit_usual(features: Array, values: Array, rows: Array) -> None:
-    """Drop each numeric feature's usual value, closing up the cells. Notes the others' `rows`."""
-    length = features[0].start
-    for feature in features:
-        cells, moved = values[feature.start : feature.stop], length != feature.start
-        usual = np.nan if feature.n_levels else _usual_value(cells)
-        feature.implicit, feature.complete, feature.start = usual, np.isnan(usual), length
-        for i in range(0 if feature.complete and not moved else len(cells)):
-            values[np.uint64(length)], rows[np.uint64(length)] = cells[i], i
-            length += cells[i] != usual
-        feature.stop = length = feature.start + len(cells) if feature.complete else length
-
-
-@kernel
-def join_lists(features: Array, values: Array, entries: Array, members: Array) -> int:
-    """Close up the sorted lists into the root's entries, and count each row's. Gives the length."""
-    length = n_complete = 0
+def survey_lists(features: Array, values: Array, entries: Array, members: Array) -> None:
+    """Note what the sorted lists hold, and how many entries each row has."""
+    n_complete = 0
     for feature in features:
         n_complete += feature.complete
     for i in range(len(members)):
@@ -199,7 +165,3 @@ def join_lists(features: Array, values: Array, entries: Array, members: Array) -
         feature.all_above = len(listed) and value_at(values, listed[0]) > feature.implicit
         for i in range(0 if feature.complete else len(listed)):
             members[listed[i] & LOW_HALF].n_entries += 1
-        for i in range(0 if length == feature.start else len(listed)):
-            entries[length + i] = listed[i]
-        length += len(listed)
-    return length

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hornbeam.arrays import Array
+from hornbeam.kernels.bin_shares import make_exact
 from hornbeam.kernels.bin_sums import group_values, sum_node
 from hornbeam.kernels.bin_sweeps import sweep
 from hornbeam.kernels.bins import Bins
@@ -26,8 +27,10 @@ from hornbeam.kernels.subsets import Groups, best_subset
 from hornbeam.kernels.targets import BLANK, LEFT, TOTAL, Rows
 from hornbeam.kernels.verdicts import MARGIN
 
-# The `node` whose rows are summed, and how many planes and bins they fill.
-TALLY = record_type(i8="node n_planes n_present")
+# The `node` whose rows are summed, and how many planes and bins they fill. Numbers are summed about
+# a `centre`, and a side's sum is out by at most `doubt`. A node of `least_shared` rows or more
+# inherits them, at once or from among the `n_shelved`.
+TALLY = record_type(f8="centre doubt", i8="node n_planes n_present n_shelved least_shared")
 
 
 class Tallied(NamedTuple):
@@ -54,6 +57,10 @@ class Tallied(NamedTuple):
     """Room for a sum per slot."""
     branches: Array
     """Room for a branch per code."""
+    shelf: Array
+    """A stack of `sums`, each transposed, for nodes that wait."""
+    labels: Array
+    """A tally record for each of those."""
 
 
 _route_by_list, _search_list = helper(route_rows), helper(search_feature)
@@ -61,18 +68,21 @@ _route_by_list, _search_list = helper(route_rows), helper(search_feature)
 
 @variant(shortlist, Tallied)
 def _shortlist(style: Any, measure: Any, rows: Rows, lists: Lists, grown: Any, index: int) -> float:
-    sum_node(style, measure, rows, lists, grown, index)
+    error = sum_node(measure, style, rows, lists, grown, index)
     bins, present, state, highest = style.bins, style.present, grown.state, -np.inf
     start = count_below(present[: style.tally.n_present], bins.first_number)
     for attempt in range(1 + bins.blanks):
         highest = sweep(style, measure, rows.sums[TOTAL], start, attempt == 0)
-    floor = max(highest, 0.0) - MARGIN * measure.search.tolerance
-    bar, last = floor, NONE
+    floor = max(highest, 0.0) - MARGIN * measure.search.tolerance - 2 * error
+    bar, last, members = floor, NONE, held_by(lists, grown.nodes[index])[0]
     for i in range(style.tally.n_present):
-        if i < start or style.gains[i] > bar:  # No cut can win that an earlier one equals.
-            feature, bar = bins.about[present[i]].feature, bar if i < start else style.gains[i]
+        if i < start or style.gains[i] > bar:  # No cut can win that an earlier one surely equals.
+            feature = bins.about[present[i]].feature
+            bar = bar if i < start or error else style.gains[i]
             if feature != last:
                 state.n_varying, last = enlist(style.varying, state.n_varying, feature), feature
+                if error:
+                    make_exact(measure, style, rows, members, lists.features[feature])
     return floor
 
 

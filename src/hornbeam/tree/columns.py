@@ -81,6 +81,12 @@ class Columns:
         return Columns(part, self.features, n_rows, self.unchecked)
 
 
+def spaced_rows(n_rows: int, count: int) -> Ints:
+    """At most `count` rows. Any run of them is evenly spread, in step with no period."""
+    spaced = np.arange(min(count, n_rows)) * 0.6180339887498949 % 1
+    return (spaced * n_rows).astype(np.uint32)
+
+
 @lru_cache(maxsize=16)
 def _even_offsets(n_features: int, stride: int) -> Ints:
     offsets: Ints = np.arange(n_features, dtype=np.int64) * stride
