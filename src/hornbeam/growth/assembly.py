@@ -1,13 +1,14 @@
 """Joins the pieces that threads and phases grew into one tree."""
 
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from hornbeam.arrays import Array, Floats
+from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.plan import Plan
-from hornbeam.kernels.preorder import Finished, write_piece
+from hornbeam.kernels.preorder import Finished, number_piece, write_piece
+from hornbeam.kernels.records import NONE
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
 from hornbeam.tree.structure import AT_A_LEAF, NO_NODE, Tree, offsets, ranges
@@ -59,20 +60,29 @@ def _write(plan: Plan, pieces: list[Piece], team: Team) -> Finished:
         )
     out = _room_for(plan, sizes[pieces[0]])
     starts = accumulate((len(piece.levels.code) for piece in pieces), initial=0)
-    first_levels = dict(zip(pieces, starts, strict=False))
-    out.parent[0] = NO_NODE
 
-    def write(place: tuple[Piece, int]) -> list[tuple[Piece, int]]:
-        piece, root_id = place
-        own, ids = np.ones(len(piece.nodes), np.intp), np.empty(len(piece.nodes), np.intp)
+    def number(piece: Piece) -> Ints:
+        own, parents, ids = numbers = np.ones((3, len(piece.nodes)), np.intp)
         own[list(piece.continued)] = [sizes[below] for below in piece.continued.values()]
-        ids[0] = root_id
-        write_piece(piece.nodes, piece.summaries, own, ids, first_levels[piece], out)
-        return [(below, ids[index]) for index, below in piece.continued.items()]
+        number_piece(piece.nodes, own, parents, ids)
+        return numbers
 
-    places = [(pieces[0], 0)]
-    while places:
-        places = list(chain.from_iterable(team.map(write, places)))
+    def write(job: tuple[Piece, Ints, int]) -> None:
+        piece, (_, parents, ids), first_level = job
+        ids += root_ids[piece]
+        out.parent[ids[1:]] = ids[parents[1:]]
+        ids[list(piece.continued)] = NONE
+        write_piece(piece.nodes, piece.summaries, ids, first_level, out)
+
+    jobs, root_ids = (
+        list(zip(pieces, team.map(number, pieces), starts, strict=False)),
+        {pieces[0]: 0},
+    )
+    for piece, (_, _, ids), _ in jobs:
+        for index, below in piece.continued.items():
+            root_ids[below] = root_ids[piece] + ids[index]
+    out.parent[0] = NO_NODE
+    team.map(write, jobs)
     return out
 
 

@@ -99,11 +99,12 @@ def lists_on_demand(plan: Plan, sample: Sample) -> bool:
 
 
 def twig_rows(plan: Plan, sample: Sample) -> int:
-    """Up to how many rows comparing them all in pairs beats lists and tallies."""
-    import os
-
-    serves = counts_can_decide(plan) and not (plan.n_classes or sample.columns.is_sparse)
-    return int(os.environ.get("TW", 32)) if serves else 0
+    """The most rows at which a node costs less as a twig than from lists and tallies."""
+    if plan.n_classes or sample.columns.is_sparse or not counts_can_decide(plan):
+        return 0
+    if len(plan.few_valued) < plan.n_features or plan.level_room:
+        return 24
+    return 48 if plan.criterion == SQUARED_ERROR else 128
 
 
 def root_is_counted(plan: Plan, sample: Sample) -> bool:

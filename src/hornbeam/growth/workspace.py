@@ -21,7 +21,7 @@ from hornbeam.threads import Team
 _START = record_maker(
     STATE, n_nodes=1, n_waiting=1, in_hand=NONE, leaves_left=UNLIMITED, rival_priority=-np.inf
 )
-_FEW_ROWS = 256
+_FEW_ROWS, _FEW_NODES = 256, 1 << 15
 _MOST_ROOM = 1 << 24
 """Bytes of nodes to begin with. Pages that are never written cost nothing."""
 
@@ -120,7 +120,7 @@ class Workspace:
             grown, n_nodes = self.grown, state["n_nodes"]
             levels = LevelTable(*(array[: state["n_listed"]] for array in grown.levels))
             nodes, summaries = grown.nodes[:n_nodes], grown.summaries[:n_nodes]
-            if 2 * n_nodes < len(grown.nodes):  # Free the room.
+            if 2 * n_nodes < min(len(grown.nodes), _FEW_NODES):  # Free the room.
                 nodes, summaries = _as_bytes(nodes).copy().view(NODE), summaries.copy()
             self.piece.fill(nodes, summaries, levels)
         return float(state["finished_rows"])

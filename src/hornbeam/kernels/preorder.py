@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.compiler import helper, kernel
+from hornbeam.kernels.compiler import kernel
 from hornbeam.kernels.records import NONE, UNDEFINED
 
 
@@ -27,26 +27,31 @@ class Finished(NamedTuple):
     """(nodes, 2), or empty: the bounds on a monotone tree's values."""
 
 
-@helper
-def _add_up_sizes(nodes: Array, sizes: Array) -> None:
-    """Add to each node's size those of its children. Children come after their parents."""
-    for index in range(len(nodes) - 1, -1, -1):
-        if nodes[index].first_child != NONE:
-            for branch in range(nodes[index].n_branches):
-                sizes[index] += sizes[nodes[index].first_child + branch]
+@kernel
+def number_piece(nodes: Array, sizes: Array, parents: Array, ids: Array) -> None:
+    """Fill in each node's parent, and its place in preorder, counting from the piece's root.
+
+    `sizes` comes with 1 for each node, or the size of the subtree that continues it elsewhere.
+    """
+    for index in range(len(nodes) - 1, -1, -1):  # Children come after their parents.
+        first = nodes[index].first_child
+        for child in range(first, first + nodes[index].n_branches * (first != NONE)):
+            parents[child], ids[child] = index, sizes[index]
+            sizes[index] += sizes[child]
+    ids[0] = 0
+    for index in range(1, len(nodes)):
+        ids[index] += ids[parents[index]]
 
 
 @kernel
 def write_piece(
-    nodes: Array, summaries: Array, sizes: Array, ids: Array, first_level: int, out: Finished
+    nodes: Array, summaries: Array, ids: Array, first_level: int, out: Finished
 ) -> None:
-    """Write the nodes under the piece's root, whose id is `ids[0]`. Fills in the other ids.
-
-    `sizes` comes with 1 for each node, or the size of the subtree that continues it elsewhere.
-    """
-    _add_up_sizes(nodes, sizes)
+    """Write each node at its id. One that is continued elsewhere has NONE."""
     for index in range(len(nodes)):
         node, at = nodes[index], ids[index]
+        if at == NONE:
+            continue
         out.n_rows[at], out.weight[at], out.impurity[at] = node.n_rows, node.weight, node.impurity
         for k in range(summaries.shape[1]):
             out.summaries[at, k] = summaries[index, k]
@@ -63,7 +68,3 @@ def write_piece(
         out.forced[at] = node.forced
         if len(out.listed):
             out.listed[at, 0], out.listed[at, 1] = first_level + node.level_start, node.n_listed
-        following = at + 1
-        for child in range(node.first_child, node.first_child + node.n_branches):
-            ids[child], out.parent[following] = following, at
-            following += sizes[child]

@@ -62,7 +62,7 @@ def _copy_twig(style: Any, node: Record, members: Array) -> None:
     twig, cells, blanks = style.twig, style.cells, 0
     for i in range(len(members)):
         style.places[i] = style.table_rows[members[i].row]
-    for lane in range(0, twig.n_lanes, N_LANES):
+    for lane in range(0, twig.n_lanes, N_LANES if twig.n_adjacent > 1 else 1):
         for i in range(len(members)):
             expect_cell(cells, lane, style.places[i])
     for i in range(len(members)):
