@@ -33,10 +33,11 @@ def counting_pays(
     survey = n_buckets * (width + 2) * (4 if plain else 12)
     most_levels = max(math.log2(settings.max_leaves) / 2, 1)
     shallow = settings.max_depth <= 8  # Such a tree should need little memory.
-    most_sorted = max(_MOST_SORTED_CELLS // (4 if shallow else 1), 4 * n_buckets * width)
+    most_sorted = _MOST_SORTED_CELLS * (1 if not shallow else 0.7 if coding else 0.25)
+    most_sorted = max(most_sorted, 4 * n_buckets * width)
     tallied = len(plan.few_valued) / plan.n_features
     listed, tally = min(plan.density, 1 - tallied), tallied * (0.4 + 18 / plan.n_features)
-    room = listed + tallied * (1 / 8 + 4 / plan.n_features)  # For a cell, against a list's.
+    room = listed + tallied / 8 + 4 / plan.n_features  # For a cell, against a list's.
 
     def pays(n_rows: int, depth: int) -> bool:
         cells, levels = (

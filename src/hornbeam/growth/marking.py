@@ -24,7 +24,7 @@ def no_marks(n_features: int) -> Marks:
 
 def marked(cells: Cells, rows: Ints, team: Team) -> Marks:
     usual, shares = usual_values(cells, rows)
-    if shares.mean() < 0.06:  # Marking would cost more than it saves.
+    if shares.mean() < 0.04:  # Marking would cost more than it saves.
         return no_marks(len(usual))
     words = np.empty((-(-len(rows) // BLOCK), len(usual)), np.int64)
     team.map(

@@ -103,10 +103,12 @@ class Shard:
             counting.count_labels(self.held, own, stages, out, np.zeros(shape, np.uint32))
 
         def count(part: slice) -> None:
-            counting.count(self.measure, self.held, top, others[part], nodes, out)
+            counting.count(
+                self.measure, self.held, top, others[4 * part.start : 4 * part.stop], nodes, out
+            )
 
         self.team.map(count_fours, self.team.even_shares(-(-len(narrow) // 4), 4 * work))
-        self.team.map(count, self.team.even_shares(len(others), 2 * work))
+        self.team.map(count, self.team.even_shares(-(-len(others) // 4), 4 * work))
 
     def collect(self, nodes: Ints, live: Array, lists: Array, most: Ints) -> Batch:
         """The opened cells of these lists, which have at most so many each. Sets their spans."""

@@ -11,7 +11,7 @@ from hornbeam.kernels.cells import Cells, cell, expect_cell, expect_item
 from hornbeam.kernels.compiler import generic, helper, kernel, variant, vectorised_kernel
 from hornbeam.kernels.impurity import Numbers, clear
 from hornbeam.kernels.lanes import add_to
-from hornbeam.kernels.records import ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.records import NONE, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable, branch_of
 from hornbeam.kernels.targets import loss_about
 
@@ -66,12 +66,27 @@ def _weight(batch: Batch, i: int) -> float:
     return batch.weights[i] if len(batch.weights) else 1.0
 
 
+_Column = tuple[Array, int, int]
+"""A feature's codes, its first bucket, and its place in the table if it has too many levels."""
+
+
 @helper
-def _bucket(cells: Cells, codes: Array, feature: Record, row: int) -> int:
-    if feature.n_levels < N_BUCKETS:
-        return np.uint32(codes[row])  # type: ignore[return-value]
-    level = cell(cells, feature.column, row)
+def _column(held: Held, feature: Record) -> _Column:
+    uncoded = NONE if feature.n_levels < N_BUCKETS else feature.column
+    return held.codes[feature.column], feature.bucket_start, uncoded
+
+
+@helper
+def _bucket(held: Held, column: _Column, row: int) -> int:
+    if column[2] == NONE:
+        return np.uint32(column[0][row])  # type: ignore[return-value]
+    level = cell(held.cells, column[2], row)
     return np.uint32(0 if np.isnan(level) else level + 1)  # type: ignore[return-value]
+
+
+@helper
+def _place(held: Held, column: _Column, row: int) -> int:
+    return np.uint32(column[1] + _bucket(held, column, row))  # type: ignore[return-value]
 
 
 @generic
@@ -90,30 +105,35 @@ def _add_number(
     add_to(counts, (LOSS + 1) * bucket, (1.0, weight, signal, signal * (target - centre)))
 
 
-@helper
-def _counts_of(out: Array, feature: Record) -> tuple[Array]:
-    return (out[feature.bucket_start : feature.bucket_start + feature.n_buckets],)
-
-
 @vectorised_kernel
 def count(measure: Any, held: Held, top: Top, features: Array, nodes: Array, out: Array) -> None:
     """Fill `out[i, bucket]` with the statistics of node `nodes[i]`, for these features."""
-    # Column by column, so that one column's codes stay in the cache for all the nodes.
-    for feature in features:
-        codes = held.codes[feature.column]
+    # A few columns' codes stay in the cache for all the nodes. Within a pass, a column that keeps
+    # adding to one bucket has three others' work to overlap with.
+    for j in range(0, len(features), 4):
+        own, last = features[j : j + 4], min(len(features) - j, 4) - 1
+        a, b, c, d = own[0], own[min(1, last)], own[min(2, last)], own[last]
         for i in range(len(nodes)):
-            part, centre = _rows_at(held, nodes[i]), top.summaries[nodes[i], 0]
-            (counts,) = _counts_of(out[i], feature)
-            for b in range(len(counts)):
-                clear(counts[b], counts.shape[1])
+            part, centre, counts = _rows_at(held, nodes[i]), top.summaries[nodes[i], 0], out[i]
+            for feature in own:
+                for bucket in range(feature.bucket_start, feature.bucket_start + feature.n_buckets):
+                    clear(counts[bucket], counts.shape[1])
+            first, second = _column(held, a), _column(held, b)
+            third, fourth = _column(held, c), _column(held, d)
             for at in range(len(part.rows)):
-                bucket = _bucket(held.cells, codes, feature, part.rows[at])
-                _add_row(measure, counts, bucket, part.targets[at], _weight(part, at), centre)
+                row, target, weight = part.rows[at], part.targets[at], _weight(part, at)
+                _add_row(measure, counts, _place(held, first, row), target, weight, centre)
+                if last > 0:
+                    _add_row(measure, counts, _place(held, second, row), target, weight, centre)
+                if last > 1:
+                    _add_row(measure, counts, _place(held, third, row), target, weight, centre)
+                if last > 2:
+                    _add_row(measure, counts, _place(held, fourth, row), target, weight, centre)
 
 
 @helper
 def _empty_lane(whole: Array, start: Any, feature: Record, out: Array) -> None:
-    (counts,) = _counts_of(out, feature)
+    counts = out[feature.bucket_start : feature.bucket_start + feature.n_buckets]
     for bucket in range(len(counts)):
         place, n_rows = np.uint32(start + bucket), 0
         for k in range(len(whole)):
@@ -289,11 +309,11 @@ def divide(
         node, (start, stop) = top.nodes[index], held.spans[index]
         feature, batch = features[node.feature], _rows_at(held, index)
         _branches_of_buckets(node, top.levels, tops[node.feature], branches[: feature.n_buckets])
-        codes, n_left, n_right = held.codes[node.feature], 0, 0
+        column, n_left, n_right = _column(held, feature), 0, 0
         for i in range(len(batch.rows)):
             row, target = batch.rows[i], batch.targets[i]
-            expect_item(codes, batch.rows[np.uint64(min(i + 64, len(batch.rows) - 1))])
-            branch = branches[_bucket(held.cells, codes, feature, row)]
+            expect_item(column[0], batch.rows[np.uint64(min(i + 64, len(batch.rows) - 1))])
+            branch = branches[_bucket(held, column, row)]
             if branch == _UNSURE:
                 branch = branch_of(cell(held.cells, node.feature, row), node, top.levels, 0)
             # Written to both sides, and kept by one, so that there is no jump to mispredict.

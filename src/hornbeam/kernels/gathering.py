@@ -26,7 +26,7 @@ class Marks(NamedTuple):
     usual: Array
     """Per feature; NaN if it has none."""
     words: Array
-    """(blocks, features), with a bit for each row. Empty if no feature has a usual value."""
+    """(blocks, features), with a bit for each row. It means nothing where there is no usual value."""
 
 
 @kernel
@@ -48,16 +48,20 @@ def find_usual(cells: Cells, rows: Array, usual: Array, shares: Array) -> None:
 @vectorised_kernel
 def mark_unusual(cells: Cells, rows: Array, usual: Array, marks: Array) -> None:
     """Fill in the `words` of `Marks`, for as many blocks of these rows as there is room for."""
-    across, down = columns_adjoin(cells), cells.stride == (8 if cells.double else 4)
+    n_marked, down = 0, cells.stride == (8 if cells.double else 4)
+    for value in usual:
+        n_marked += not np.isnan(value)
+    across = n_marked >= 16 + len(usual) // 4 and columns_adjoin(cells)
     for b in range(len(marks)):
         block, words, consecutive = rows[BLOCK * b : BLOCK * (b + 1)], marks[b], down
         for i in range(len(block)):
             consecutive &= block[i] == block[0] + i
         for j in range(len(usual)):
             word, address = 0, address_of(cells, j, block[0])
-            for i in range(len(block) if consecutive else 0):
+            count = 0 if across or np.isnan(usual[j]) else len(block)
+            for i in range(count if consecutive else 0):
                 word |= np.int64(cell_of_run(cells, address, i) != usual[j]) << i
-            for i in range(0 if consecutive or across else len(block)):
+            for i in range(0 if consecutive else count):
                 word |= np.int64(cell(cells, j, block[i]) != usual[j]) << i
             words[j] = word
         for i in range(len(block) if across else 0):
