@@ -4,7 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 KERNEL_TESTS := tests/growth/test_exact_splits.py tests/growth/test_same_tree.py \
-	tests/growth/test_multiway.py tests/growth/test_tallies.py tests/growth/test_on_demand.py
+	tests/growth/test_multiway.py tests/growth/test_tallies.py tests/growth/test_on_demand.py \
+	tests/growth/test_twigs.py tests/growth/test_marking.py
 
 .PHONY: demo test lint unit-tests bounds-tests sklearn-tests benchmarks constraints
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from benchmarks.tables import as_numbers, generated, with_categories
+from benchmarks.tables import as_numbers, generated, pixels, with_categories, word_counts
 from tests.shared_data import load_table, table_index
 
 REFERENCE = {"max_depth": 6, "min_samples_split": 4, "min_samples_leaf": 2}
@@ -96,6 +96,9 @@ CLASSIFICATION = [
     ),
     *_both("50k × 100 of 0 or 1", _table(50_000, 100, kind="0 or 1")),
     *_both("50k × 100 of 0 or 1, weights", _table(50_000, 100, kind="0 or 1"), weighted=True),
+    *_both("60k × 100 of 1% not zero", _table(60_000, 100, kind="rarely not zero")),
+    *_both("8k × 1,000 word counts, 4 classes", partial(word_counts, 8_000, 1_000, 4)),
+    *_both("10k × 784 pixels, 10 classes", partial(pixels, 10_000)),
     *_both("60k × 40 ratings, 3 classes", _table(60_000, 40, kind="ratings", n_classes=3)),
     *_both("100k × 20 noise, 5 classes", _table(100_000, 20, kind="noise", n_classes=5)),
     *_both("100k × 20 entropy", _table(100_000, 20), settings=ENTROPY),
@@ -122,9 +125,10 @@ CLASSIFICATION = [
         if name in table_index()
     ),
     *(
-        Case(f"{name} × {times}, full", partial(_enlarged, name, times), FULL)
-        for name, times in (("letter", 7), ("shuttle", 4))
+        case
+        for name, times in (("letter", 7), ("shuttle", 4), ("spam", 8))
         if name in table_index()
+        for case in _both(f"{name} × {times}", partial(_enlarged, name, times))
     ),
 ]
 OTHER_TASKS = [

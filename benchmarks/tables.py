@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import zoom
+from sklearn.datasets import load_digits
 
 
 def _signal(rng, X):
@@ -24,6 +26,8 @@ def generated(n_rows, n_columns, kind="continuous", n_classes=2, dtype="float32"
         X = np.floor(X * rng.choice([0.5, 1, 3, 8], n_columns).astype(dtype))
     elif kind == "mostly zero":
         X = np.where(X > 1.3, X, 0)
+    elif kind == "rarely not zero":
+        X = np.where(X > 2.3, X, 0)
     elif kind == "0 or 1":
         X = (rng.uniform(0, 2, n_columns) < X).astype(dtype)
     elif kind == "ratings":
@@ -48,6 +52,29 @@ def with_categories(n_rows, n_columns, n_classes=2, seed=0):
         codes = rng.permutation(n_levels)[_classes(frame[name], n_levels)]
         frame[name] = pd.Categorical.from_codes(codes, [f"level {i}" for i in range(n_levels)])
     return frame, y
+
+
+def word_counts(n_rows, n_words, n_classes, seed=0):
+    """Texts as a dense table. A few words are common, and each class favours some."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, n_classes, n_rows)
+    rates = rng.lognormal(-3, 1.2, n_words) * rng.lognormal(0, 0.4, (n_classes, n_words))
+    return rng.poisson(rates[y]).astype(np.float32), y
+
+
+def pixels(n_rows, seed=0):
+    """scikit-learn's digits, enlarged to 28 × 28 shades of 0 to 255, shifted and with noise."""
+    digits, rng = load_digits(), np.random.default_rng(seed)
+    images = [np.pad(zoom(image, 2.5, order=1), 6) for image in digits.images]
+    chosen, shifts = rng.integers(0, len(images), n_rows), rng.integers(0, 5, (n_rows, 2))
+    X = np.array(
+        [
+            images[i][a : a + 28, b : b + 28].ravel()
+            for i, (a, b) in zip(chosen, shifts, strict=True)
+        ]
+    )
+    shades = np.rint(18 * X + 15 * rng.normal(size=X.shape)).clip(0, 255)
+    return np.where(X > 3, shades, 0).astype(np.float32), digits.target[chosen]
 
 
 def as_numbers(X):

@@ -74,10 +74,12 @@ WEIGHTS = {
 }
 
 
-def random_sample(rng, criterion, n_rows, *, n_outputs=1, most_levels=6, weights=None, noise=None):
+def random_sample(
+    rng, criterion, n_rows, *, n_outputs=1, most_levels=6, weights=None, noise=None, n_columns=None
+):
     """A table of assorted columns, some with blanks, whose targets follow them loosely."""
     columns, features, score = [], [], np.zeros(n_rows)
-    for j in range(rng.integers(2, 6)):
+    for j in range(n_columns or rng.integers(2, 6)):
         if most_levels and rng.random() < 0.3:
             n_levels = int(rng.integers(2, most_levels + 1))
             column = rng.integers(0, n_levels, n_rows).astype(float)
@@ -109,6 +111,30 @@ def random_sample(rng, criterion, n_rows, *, n_outputs=1, most_levels=6, weights
     row_weights = WEIGHTS[weights or rng.choice(list(WEIGHTS))](rng, n_rows)
     table = checked_columns(np.column_stack(columns), features)
     return Sample(table, scores, n_classes, row_weights)
+
+
+def numeric_sample(X, y):
+    """Whole numbers in `y` are classes."""
+    columns = checked_columns(X, [Feature(f"x{j}") for j in range(X.shape[1])])
+    if y.dtype.kind == "f":
+        return Sample(columns, y[None], ())
+    return Sample(columns, y[None].astype(np.int32), (int(y.max()) + 1,))
+
+
+LAYOUTS = {
+    "rows": np.ascontiguousarray,
+    "columns": np.asfortranarray,
+    "every other column": lambda X: X.repeat(2, axis=1)[:, ::2],
+    "backwards": lambda X: X[::-1, ::-1].copy()[::-1, ::-1],
+    "frame": lambda X: [column.copy() for column in X.T],
+}
+
+
+def laid_out(sample, layout, dtype):
+    """The same sample, with its cells rounded to `dtype` and stored in one of the LAYOUTS."""
+    store = LAYOUTS[layout](sample.columns.store.clip(-1e38, 1e38).astype(dtype))
+    columns = checked_columns(store, sample.columns.features)
+    return Sample(columns, sample.targets, sample.n_classes, sample.weights)
 
 
 SPLIT_ARRAYS = ("parent", "feature", "threshold", "gap", "missing_branch", "saw_missing")

@@ -13,7 +13,7 @@ from hornbeam.growth.settings import Sample, Settings
 from hornbeam.tree.columns import checked_columns
 from hornbeam.tree.routing import apply
 from hornbeam.tree.schema import Feature
-from tests.growth.reference import assert_same_tree, random_sample
+from tests.growth.reference import assert_same_tree, numeric_sample, random_sample
 
 COUNTED = ["gini", "entropy", "squared_error", "poisson"]
 
@@ -144,6 +144,20 @@ def test_screening_passes_over_no_winner(criterion):
             split = verdict.candidates[verdict.chosen].split
             found = tree.feature[node], tree.threshold[node]
             np.testing.assert_equal(found, (split.feature, split.threshold))
+
+
+def test_leaping_over_rows_passes_over_no_winner():
+    """Only rows of weight 1 are leapt over, and a repeated row is one of greater weight."""
+    for seed in range(40):
+        rng, settings = np.random.default_rng(seed), Settings(max_depth=4)
+        X = rng.normal(size=(1500, 5)).clip(min=rng.choice([-9, 0.5], 5))
+        score = X @ rng.random(5) + rng.choice([0.1, 1, 30]) * rng.normal(size=1500)
+        y = np.digitize(score, np.quantile(score, np.sort(rng.random(rng.choice([2, 9])))))
+        times = rng.choice([1, 1, 1, 2], 1500)
+        repeated = growing.grow(numeric_sample(X.repeat(times, 0), y.repeat(times)), settings)
+        weighted = growing.grow(replace(numeric_sample(X, y), weights=times * 1.0), settings)
+        for name in ("feature", "threshold", "counts"):
+            np.testing.assert_array_equal(getattr(repeated, name), getattr(weighted, name))
 
 
 def test_counting_in_windows_of_rows_gives_the_sorted_tree(monkeypatch, grow_counting):

@@ -5,13 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hornbeam.growth import binning, crew, economy
+from hornbeam.growth import binning, crew, economy, styles
 from hornbeam.growth import grow as growing
 from hornbeam.growth.candidates import examine
-from hornbeam.growth.settings import UNLIMITED, Sample, Settings
-from hornbeam.tree.columns import checked_columns
-from hornbeam.tree.schema import Feature
-from tests.growth.reference import WEIGHTS, assert_same_tree, random_sample
+from hornbeam.growth.settings import UNLIMITED, Settings
+from tests.growth.reference import WEIGHTS, assert_same_tree, numeric_sample, random_sample
 
 
 @pytest.fixture
@@ -39,11 +37,6 @@ def table(rng, n_rows, criterion="gini"):
         most_levels=most_levels,
         weights=rng.choice(["none", "none", *WEIGHTS]),
     )
-
-
-def numeric_sample(X, y):
-    columns = checked_columns(X, [Feature(f"x{j}") for j in range(X.shape[1])])
-    return Sample(columns, y[None].astype(np.int32), (int(y.max()) + 1,))
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson"])
@@ -83,6 +76,24 @@ def test_odd_values_and_the_most_that_a_byte_holds(check):
     pools += [[np.nan, -np.nan, 1], *(2.0**52 + np.arange(n) for n in (254, 255, 256, 257))]
     X = np.column_stack([rng.permutation(np.resize(pool, 3000)) for pool in pools])
     check(numeric_sample(X, rng.integers(0, 3, 3000)), Settings())
+
+
+@pytest.mark.parametrize("targets", ["plain", "whole", "offset", "outliers"])
+def test_inherited_sums_of_numbers_decide_no_tie(targets, check, monkeypatch):
+    monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(crew, "_SHORT_STEP", 5000)
+    monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        monkeypatch.setattr(styles, "_MOST_SHELVED", int(rng.choice([1, 300, 10_000])))
+        X = rng.poisson(rng.uniform(0.05, 2, 6), (4000, 6)) * 1.0
+        X[rng.random(4000) < 0.1, 0] = np.nan
+        y = np.nansum(X[:, :4] * rng.normal(size=4), axis=1) + rng.normal(size=4000)
+        outliers = 10.0 ** rng.integers(3, 14, 4000) * (rng.random(4000) < 0.002)
+        y = {"plain": y, "whole": y.round(), "offset": y + 1e9, "outliers": y + outliers}[targets]
+        mirrors = [-X[:, ::-1], X[:, :3] > 0, X[:, 1] + rng.random(4000) / 2]
+        settings = Settings(criterion="squared_error", n_jobs=1 + seed % 3)
+        check(numeric_sample(np.column_stack([X, *mirrors]), y), settings)
 
 
 def test_features_beyond_the_room_for_bins_are_sorted(check, monkeypatch):

@@ -63,7 +63,7 @@ def density(plan: Plan, sample: Sample) -> float:
     """About the share of cells that sorted lists would hold."""
     if sample.columns.is_sparse:
         return 1.0
-    shares = usual_values(sample.columns.cells, spaced_rows(sample.n_rows, 48))[1]
+    shares = usual_values(sample.columns.cells, spaced_rows(sample.n_rows, 64))[1]
     return 1 - float(shares[plan.features["n_levels"] == 0].sum()) / plan.n_features
 
 

@@ -14,7 +14,7 @@ _NO_WORDS = np.empty((0, 0), np.int64)
 def usual_values(cells: Cells, rows: Ints) -> tuple[Floats, Floats]:
     """By a sample of these rows, each feature's usual value and its share; else NaN and 0."""
     usual, shares = np.empty((2, len(cells.offsets)))
-    find_usual(cells, rows[spaced_rows(len(rows), 48)], usual, shares)
+    find_usual(cells, rows[spaced_rows(len(rows), 64)], usual, shares)
     return usual, shares
 
 
@@ -24,7 +24,7 @@ def no_marks(n_features: int) -> Marks:
 
 def marked(cells: Cells, rows: Ints, team: Team) -> Marks:
     usual, shares = usual_values(cells, rows)
-    if shares.mean() < 0.04:  # Marking would cost more than it saves.
+    if shares @ shares < 0.035 * len(shares):  # Marking would cost more than it saves.
         return no_marks(len(usual))
     words = np.empty((-(-len(rows) // BLOCK), len(usual)), np.int64)
     team.map(

@@ -51,7 +51,7 @@ def _tallied(plan: Plan, bins: Bins, binary: Binary) -> Any:
         max(least, plan.twig_rows + 1) if shares else UNLIMITED,
     )
     if plan.n_classes:
-        sums = np.zeros((SLOTS + n_classes, n_bins))
+        sums: Floats = np.zeros((SLOTS + n_classes, n_bins))
     else:  # A bin's sums lie side by side, so that a row is added to them in one step.
         sums = _on_cache_lines(4 * n_bins).reshape(n_bins, 4).T
     return Tallied(

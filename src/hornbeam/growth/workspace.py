@@ -141,7 +141,7 @@ class Workspace:
         )
 
     def give_away(self, least_work: int) -> "Workspace | None":
-        """Move the largest node that waits behind the next to a new workspace, if it is worth it."""
+        """Move the largest node that waits behind the next to a new workspace, if worth it."""
         nodes, lists = self.grown.nodes, self.lists
         waiting = self.grown.waiting[: self.state["n_waiting"]]
         sizes = self.work_at(waiting)

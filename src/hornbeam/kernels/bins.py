@@ -118,7 +118,7 @@ def code_values(
                 for i in range(len(own)):
                     own[i] = found[i]
                 continue
-            bits = np.float64(usual).view(np.int64)
+            bits = int(np.float64(usual).view(np.int64))
             code = _find_code(bits, _hashed(bits), table, codes.values[j], codes.n_values, j)
             for i in range(len(own)):
                 own[i] = code
@@ -175,7 +175,7 @@ def list_bins(
         for j in range(len(of_row)):
             codes, omitted, word = of_row[j, first:], np.uint8(bin_of[j, 0]), 0
             for i in range(0 if bin_of[j, 0] == N_CODES else n_rows):
-                listed = np.int64(codes[i] != omitted)
+                listed = int(codes[i] != omitted)
                 word, places[i] = word | listed << i, places[i] + listed
             words[j] = word
         for i in range(n_rows):

@@ -11,6 +11,7 @@ from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 
 N_BUCKETS = 256
 """What a byte can tell apart, and so the number to begin with."""
+_FEW_BUCKETS = 11
 
 
 class Coding(NamedTuple):
@@ -27,11 +28,13 @@ class Coding(NamedTuple):
 @helper
 def _choose_tops(sample: Array, tops: Array) -> int:
     """Fill in each bucket's greatest value from a sorted sample. Gives the number of buckets."""
-    n_distinct = 0
+    n_distinct = run = longest = 0
     for i in range(len(sample)):
-        n_distinct += i == 0 or sample[i] != sample[i - 1]
-    room = len(tops) - 2
-    share = 0 if 2 * n_distinct <= room else -(-len(sample) // room)
+        run = run + 1 if i and sample[i] == sample[i - 1] else 1
+        n_distinct, longest = n_distinct + (run == 1), max(longest, run)
+    # The commonest value takes at most two buckets, and leaves the rest to the others.
+    room, n_others = len(tops) - 4, max(len(sample) - longest, len(sample) // 4)
+    share = 0 if 2 * n_distinct <= room else -(-n_others // room)
     count, held, start = 1, 0, 0
     while start < len(sample):
         stop = start + 1
@@ -91,6 +94,18 @@ def _fill_guesses(sample: Array, tops: Array, scale: Array, guesses: Array) -> N
             guesses[filled], filled = b, filled + 1
 
 
+@helper
+def _count_tops_below(tops: Array, values: Array, counts: Array, out: Array) -> None:
+    """Code cells by comparing them with every top, which vectorises."""
+    for i in range(len(out)):
+        counts[i] = 0
+    for top in tops[: count_below(tops, np.inf)]:
+        for i in range(len(out)):
+            counts[i] += values[i] > top
+    for i in range(len(out)):
+        out[i] = counts[i]
+
+
 @vectorised_kernel
 def encode(
     cells: Cells, coding: Coding, start: int, stop: int, room: tuple[Array, Array], codes: Array
@@ -111,6 +126,9 @@ def encode(
                 coding.scales[j, 1],
             )
             copy_run(cells, j, first, values[: len(out)])
+            if tops[_FEW_BUCKETS] == np.inf:
+                _count_tops_below(tops, values, slots, out)
+                continue
             for i in range(len(out)):
                 slots[i] = _slot(values[i], centre, spread, len(guesses))
             for i in range(len(out)):

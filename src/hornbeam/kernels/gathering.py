@@ -26,7 +26,7 @@ class Marks(NamedTuple):
     usual: Array
     """Per feature; NaN if it has none."""
     words: Array
-    """(blocks, features), with a bit for each row. It means nothing where there is no usual value."""
+    """(blocks, features), a bit for each row. Meaningless where there is no usual value."""
 
 
 @kernel
@@ -60,14 +60,14 @@ def mark_unusual(cells: Cells, rows: Array, usual: Array, marks: Array) -> None:
             word, address = 0, address_of(cells, j, block[0])
             count = 0 if across or np.isnan(usual[j]) else len(block)
             for i in range(count if consecutive else 0):
-                word |= np.int64(cell_of_run(cells, address, i) != usual[j]) << i
+                word |= int(cell_of_run(cells, address, i) != usual[j]) << i
             for i in range(0 if consecutive else count):
-                word |= np.int64(cell(cells, j, block[i]) != usual[j]) << i
+                word |= int(cell(cells, j, block[i]) != usual[j]) << i
             words[j] = word
         for i in range(len(block) if across else 0):
             address = address_of(cells, 0, block[i])
             for j in range(len(usual)):
-                words[j] |= np.int64(cell_of_run(cells, address, j) != usual[j]) << i
+                words[j] |= int(cell_of_run(cells, address, j) != usual[j]) << i
 
 
 @helper

@@ -77,7 +77,7 @@ def cost(measure: Any, stats: Array) -> float:
 
 @helper
 def slight_deviance(excess: float, ratio: float) -> float:
-    """`deviance` where the excess is under a hundredth of the centre: the closed form would cancel."""
+    """`deviance` for a ratio under a hundredth, where the closed form would cancel."""
     late = 1 / 20 - ratio * (1 / 30 - ratio * (1 / 42 - ratio * (1 / 56)))
     return excess * ratio * (1 / 2 - ratio * (1 / 6 - ratio * (1 / 12 - ratio * late)))
 

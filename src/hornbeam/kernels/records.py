@@ -48,8 +48,8 @@ RULES = record_type(
     b1="multiway by_ratio c45 best_first random_cuts exact_sums unit_weights every_feature",
 )
 
-# One feature, in the table's `column`. Its cells are `values[start:stop]`; rows that its list omits hold `implicit`.
-# Among large nodes, `owner` says whose cells these are.
+# One feature, in the table's `column`. Its cells are `values[start:stop]`; rows that its list
+# omits hold `implicit`. Among large nodes, `owner` says whose cells these are.
 # `all_above`: whether every listed value is above `implicit`.
 # `averaged`: whether it counts towards C4.5's average gain.
 FEATURE = record_type(

@@ -69,7 +69,7 @@ def _gain(measure: Any, n_rows: Lanes, left: Lanes, signal: Lanes) -> Lanes:
 def _side_up_to(
     rows: Rows, values: Array, places: Array, limit: Lanes, plain: bool, attempt: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The rows, weight and signal up to a limit, in attempt 1 with the blanks; and the next value."""
+    """The rows, weight and signal up to a limit, blanks too in attempt 1; and the next value."""
     n_rows = weight = signal = spread(0.0)
     above = spread(np.inf)
     if plain:
@@ -97,7 +97,7 @@ def best_cuts(
 ) -> tuple[Lanes, Lanes, Lanes]:
     """Each lane's best gain, and the values on either side of that cut.
 
-    Row i has its eight values at `places[i]`. Attempt 0 puts blanks on the right, and 1 on the left.
+    Row i has its eight values at `places[i]`. Attempt 0 puts blanks on the right, 1 on the left.
     """
     search, plain = measure.search, measure.rules.unit_weights and not attempt
     best = lower = upper = highest = spread(-np.inf)

@@ -9,7 +9,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import Cells, expect_cell
+from hornbeam.kernels.cells import Cells, count_below, expect_cell
 from hornbeam.kernels.compiler import helper, variant
 from hornbeam.kernels.division import copy_entries, copy_to_two, route_rows
 from hornbeam.kernels.examination import enlist, find_split
@@ -158,20 +158,23 @@ def _find_split(
 ) -> int:
     if grown.nodes[index].n_rows > style.twig.most_rows:
         return find_split(style.above, measure, rows, groups, lists, grown, index)
-    (places,) = _take_up(style, lists, grown.nodes[index])
+    (places,), search = _take_up(style, lists, grown.nodes[index]), measure.search
     n_found, floor = _search_numbers(style, measure, rows, places)
     for lane in range(style.twig.n_numbers, style.twig.n_lanes):
         values, j = style.values[lane:], style.features[lane]
         feature, best = lists.features[j], style.splits[j]
         codes = groups.chosen.code[feature.level_start :]
+        for earlier in style.contenders[: count_below(style.contenders[:n_found], j)]:
+            gain = style.splits[earlier].gain
+            floor = gain if beats(search, gain, floor) else floor
+        if not beats(search, search.loss, floor):  # A perfect split cannot be beaten.
+            break
         reset(best, floor)
         n_levels = _group_levels(rows, values, places, groups.stats, codes)
         best_subset(measure, rows.sums, groups, feature, n_levels, best, 0)
         if best.found:
-            n_found, floor = enlist(style.contenders, n_found, j), best.gain
-            if not beats(measure.search, measure.search.loss, floor):
-                break
-    return choose(measure.rules, measure.search, style.splits, style.contenders[:n_found], -np.inf)
+            n_found = enlist(style.contenders, n_found, j)
+    return choose(measure.rules, search, style.splits, style.contenders[:n_found], -np.inf)
 
 
 @variant(route_rows, Twigged)
