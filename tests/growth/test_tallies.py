@@ -9,6 +9,7 @@ from hornbeam.growth import binning, crew, economy, styles
 from hornbeam.growth import grow as growing
 from hornbeam.growth.candidates import examine
 from hornbeam.growth.settings import UNLIMITED, Settings
+from hornbeam.tree.schema import Feature
 from tests.growth.reference import WEIGHTS, assert_same_tree, numeric_sample, random_sample
 
 
@@ -16,14 +17,16 @@ from tests.growth.reference import WEIGHTS, assert_same_tree, numeric_sample, ra
 def check(monkeypatch):
     """Compares the sorted tree with one that tallies every feature that it can."""
 
-    def check(sample, settings, counted_above=np.inf, **options):
+    def check(sample, settings, counted_above=np.inf, tallied=slice(None), **options):
         with monkeypatch.context() as patch:
             patch.setattr(growing, "_LARGE_TABLE", 0)
-            patch.setattr(economy, "few_valued", lambda plan, _: np.arange(plan.n_features))
+            patch.setattr(
+                economy, "few_valued", lambda plan, _: np.arange(plan.n_features)[tallied]
+            )
             patch.setattr(economy, "root_is_counted", lambda *_: counted_above < np.inf)
             patch.setattr(economy, "counting_pays", lambda *about: about[2] >= counted_above)
-            tallied = growing.grow(sample, settings, **options)
-        assert_same_tree(tallied, growing.grow(sample, replace(settings, n_jobs=1), **options))
+            tree = growing.grow(sample, settings, **options)
+        assert_same_tree(tree, growing.grow(sample, replace(settings, n_jobs=1), **options))
 
     return check
 
@@ -51,7 +54,7 @@ def test_tallies_give_the_sorted_tree(criterion, check):
             level_penalty=float(rng.choice([0, 1])),
         )
         sample = table(rng, int(rng.choice([30, 250, 2000])), criterion)
-        check(sample, settings, rng.choice([np.inf, 200]))
+        check(sample, settings, rng.choice([np.inf, 200]), slice(seed % 3 // 2, None))
 
 
 def test_a_fold_with_a_forced_root_gives_the_sorted_tree(check):
@@ -94,6 +97,18 @@ def test_inherited_sums_of_numbers_decide_no_tie(targets, check, monkeypatch):
         mirrors = [-X[:, ::-1], X[:, :3] > 0, X[:, 1] + rng.random(4000) / 2]
         settings = Settings(criterion="squared_error", n_jobs=1 + seed % 3)
         check(numeric_sample(np.column_stack([X, *mirrors]), y), settings)
+
+
+def test_a_feature_that_is_constant_in_a_subtree_is_not_taken_for_another(check):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=3000), np.ones(3000), rng.integers(0, 3, 3000)])
+    sample = numeric_sample(X, rng.integers(0, 2, 3000))
+    sample.columns.features = [
+        Feature("x0"),
+        Feature("x1", "categorical", ("a", "b")),
+        Feature("x2"),
+    ]
+    check(sample, Settings(), tallied=[1, 2])
 
 
 def test_features_beyond_the_room_for_bins_are_sorted(check, monkeypatch):
