@@ -28,32 +28,28 @@ def counting_pays(
     """Which of these nodes cost less counted than sorted, with `coding` to pay once per cell."""
     settings, width, plain = plan.settings, plan.width(0), plan.criterion in (GINI, SQUARED_ERROR)
     scan = (3.0 if plain else 5.0) + (plan.max_classes > 2) * (1.5 if plain else 6.0)
-    count = (1.3 if plan.rules["exact_sums"] else 3.0) + 60 * opened_share
-    count *= 0.3 + 0.7 * plan.density if plan.rules["exact_sums"] else 1  # Lopsided splits.
+    # Exact sums subtract, and the fewer cells are unusual, the more lopsided the splits.
+    count = (0.5 + 0.8 * plan.density if plan.rules["exact_sums"] else 1.8) + 60 * opened_share
     survey = n_buckets * (width + 2) * (4 if plain else 12)
     most_levels = max(math.log2(settings.max_leaves) / 2, 1)
     shallow = settings.max_depth <= 8  # Such a tree should need little memory.
     most_sorted = _MOST_SORTED_CELLS * (1 if not shallow else 0.7 if coding else 0.25)
     most_sorted = max(most_sorted, 4 * n_buckets * width)
     tallied = len(plan.few_valued) / plan.n_features
-    listed, tally = min(plan.density, 1 - tallied), tallied * (0.4 + 18 / plan.n_features)
-    room = listed + tallied / 8 + 4 / plan.n_features  # For a cell, against a list's.
+    listed, per_row = min(plan.density, 1 - tallied), 1 / plan.n_features
+    # For each cell: its room against a list entry's, and its times once and at each level.
+    room = listed + tallied / 8 + 4 * per_row
+    to_list = 1 + 17 * listed + 6 * tallied * plan.density + 20 * per_row
+    to_tally = tallied * (0.4 * plan.density + 13 * per_row) + 5 * per_row
 
     def pays(n_rows: int, depth: int) -> bool:
-        cells, levels = (
-            n_rows * plan.n_features,
-            min(max(settings.max_depth - depth, 1), most_levels),
-        )
-        to_sort = cells * (tally + listed * (scan + 1.5 * (n_rows > 20_000)))  # Beyond the cache.
-        to_sort += 8 * n_rows
-        # Sorting and setting up are paid once, and so are shared by the levels that remain.
-        to_sort += (cells * (1 + 7 * tallied + 17 * listed) + 30 * n_rows + 300_000) / levels**1.5
+        cells = n_rows * plan.n_features
+        levels = min(max(settings.max_depth - depth, 1), most_levels)
+        to_sort = cells * (to_tally + listed * (scan + 1.5 * (n_rows > 20_000)))  # Out of cache.
+        # What is paid once is shared by the levels that remain.
+        to_sort += (cells * (to_list - coding) + 450_000) / levels**1.5
         # Where sorting comes in the end, each large node means one more workspace.
-        to_count = (
-            cells * (count + coding / levels**1.5)
-            + survey
-            + 400_000 * (levels > 6 or plan.best_first)
-        )
+        to_count = cells * count + survey + 400_000 * (levels > 6 or plan.best_first)
         return bool(to_count < to_sort or cells * room > most_sorted)
 
     return np.array(list(map(pays, n_rows.tolist(), depth.tolist())), bool)
