@@ -8,10 +8,12 @@ import numpy as np
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.plan import Plan
 from hornbeam.kernels.preorder import Finished, number_piece, write_piece
-from hornbeam.kernels.records import NONE
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
 from hornbeam.tree.structure import AT_A_LEAF, NO_NODE, Tree, offsets, ranges
+
+_WORTH_THREADS = 4000
+"""Nodes."""
 
 
 class Piece:
@@ -59,28 +61,26 @@ def _write(plan: Plan, pieces: list[Piece], team: Team) -> Finished:
             sizes[below] - 1 for below in piece.continued.values()
         )
     out = _room_for(plan, sizes[pieces[0]])
+    team = team if len(out.parent) > _WORTH_THREADS else Team(1)
     starts = accumulate((len(piece.levels.code) for piece in pieces), initial=0)
 
     def number(piece: Piece) -> Ints:
-        own, parents, ids = numbers = np.ones((3, len(piece.nodes)), np.intp)
-        own[list(piece.continued)] = [sizes[below] for below in piece.continued.values()]
-        number_piece(piece.nodes, own, parents, ids)
+        numbers, continued = np.empty((3, len(piece.nodes)), np.intp), list(piece.continued)
+        numbers[0] = 1
+        numbers[0, continued] = [sizes[below] for below in piece.continued.values()]
+        number_piece(piece.nodes, *numbers)
+        numbers[0, continued] = 0  # Their own pieces write them.
         return numbers
 
     def write(job: tuple[Piece, Ints, int]) -> None:
-        piece, (_, parents, ids), first_level = job
-        ids += root_ids[piece]
-        out.parent[ids[1:]] = ids[parents[1:]]
-        ids[list(piece.continued)] = NONE
-        write_piece(piece.nodes, piece.summaries, ids, first_level, out)
+        piece, numbers, first_level = job
+        write_piece(piece.nodes, piece.summaries, numbers, root_ids[piece], first_level, out)
 
-    jobs, root_ids = (
-        list(zip(pieces, team.map(number, pieces), starts, strict=False)),
-        {pieces[0]: 0},
-    )
-    for piece, (_, _, ids), _ in jobs:
+    jobs = list(zip(pieces, team.map(number, pieces), starts, strict=False))
+    root_ids = {pieces[0]: 0}
+    for piece, (_, _, places), _ in jobs:
         for index, below in piece.continued.items():
-            root_ids[below] = root_ids[piece] + ids[index]
+            root_ids[below] = root_ids[piece] + int(places[index])
     out.parent[0] = NO_NODE
     team.map(write, jobs)
     return out

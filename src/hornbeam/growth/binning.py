@@ -69,7 +69,7 @@ def binned(
     listed, spans = np.empty(codes.of_row.size, np.uint16), np.empty((len(rows), 2), np.uint32)
 
     def list_rows(part: slice) -> None:
-        room = np.empty(BLOCK + len(bin_of), np.int64)
+        room = np.empty(len(bin_of), np.int64), np.empty(BLOCK, np.uint32)
         list_bins(codes.of_row, bin_of, part.start, part.stop, listed, spans, room)
 
     team.map(list_rows, team.even_shares(len(rows), len(bin_of)))

@@ -43,15 +43,15 @@ class _Crew:
 
     def _finish(self, workspace: Workspace) -> None:
         while workspace.state["n_waiting"] and not self.stopped:
-            others_may_idle = self.size > 1 and not self.jobs
+            others_may_idle = self.size > 1 and self.busy + len(self.jobs) <= self.size
             self.finished(workspace.step(_SHORT_STEP if others_may_idle else STEP))
             if self.busy + len(self.jobs) < self.size:
                 self._offer(workspace.give_away(_WORTH_A_THREAD))
 
-    def _offer(self, workspace: Workspace | None) -> None:
-        if workspace:
+    def _offer(self, job: Job | None) -> None:
+        if job:
             with self.changed:
-                self.jobs.append(lambda: workspace)
+                self.jobs.append(job)
                 self.changed.notify()
 
 

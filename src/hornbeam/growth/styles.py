@@ -76,8 +76,9 @@ def _twigged(plan: Plan, source: Source, binary: Binary, above: Any) -> Any:
 
     cells, categorical = source.columns.cells, plan.features["n_levels"] > 0
     order, twig = categorical.argsort(kind="stable"), np.zeros(1, TWIG)[0]
-    steps = np.diff(cells.offsets[order], append=cells.offsets[order[-1]])
-    twig["n_adjacent"] = 1 + np.argmax(steps != (8 if cells.double else 4))
+    offsets = cells.offsets[order]
+    apart = (offsets[1:] - offsets[:-1] != (8 if cells.double else 4)).tolist()
+    twig["n_adjacent"] = 1 + [*apart, True].index(True)
     twig["most_rows"], twig["n_lanes"] = plan.twig_rows, plan.n_features
     twig["n_numbers"] = plan.n_features - categorical.sum()
     # An odd number of cache lines, or all rows would share a few of the cache's sets.
@@ -86,7 +87,7 @@ def _twigged(plan: Plan, source: Source, binary: Binary, above: Any) -> Any:
         *binary,
         above,
         twig,
-        cells._replace(offsets=cells.offsets[order]),
+        cells._replace(offsets=offsets),
         source.rows,
         order,
         order.argsort(),

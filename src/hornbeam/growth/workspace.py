@@ -1,5 +1,8 @@
 """A subtree growing from sorted lists, with all the memory that its kernel needs."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from hornbeam.arrays import Array, Ints
@@ -140,11 +143,12 @@ class Workspace:
             entries=longer(lists.entries, state["need_entries"], axis=1),
         )
 
-    def give_away(self, least_work: int) -> "Workspace | None":
-        """Move the largest node that waits behind the next to a new workspace, if worth it."""
+    def give_away(self, least_work: int) -> Callable[[], "Workspace"] | None:
+        """Part with the largest node that waits behind the next, if it is worth a new workspace."""
         nodes, lists = self.grown.nodes, self.lists
         waiting = self.grown.waiting[: self.state["n_waiting"]]
-        sizes = self.work_at(waiting)
+        levels_left = self.plan.settings.max_depth - nodes["depth"][waiting]
+        sizes = self.work_at(waiting) * np.minimum(levels_left, 10) ** 2 // 100
         if len(waiting) < 2 or min(most := sizes[:-1].max(), sizes.sum() - most) < least_work:
             return None
         index = int(waiting[sizes[:-1].argmax()])
@@ -157,4 +161,5 @@ class Workspace:
         waiting[:-1] = waiting[waiting != index]
         self.state["n_waiting"] -= 1
         moved, piece = lists._replace(members=members, entries=entries), self.piece.under(index)
-        return Workspace(self.plan, nodes[index : index + 1], moved, n_entries, self.source, piece)
+        root = _as_bytes(nodes[index : index + 1]).copy().view(NODE)
+        return partial(Workspace, self.plan, root, moved, n_entries, self.source, piece)

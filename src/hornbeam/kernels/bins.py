@@ -70,6 +70,21 @@ def _hashed(bits: int) -> int:
 
 
 @helper
+def _match_each(bits: Array, known: Array, found: Array) -> bool:
+    """Code cells by comparing them with each known value, which vectorises. False for a new one."""
+    for i in range(len(found)):
+        found[i] = 0
+    for code in range(1, len(known)):
+        value = known[code]
+        for i in range(len(found)):
+            found[i] |= code & -int(bits[i] == value)
+    n_new = 0
+    for i in range(len(found)):
+        n_new += found[i] == 0
+    return n_new == 0
+
+
+@helper
 def _code_cells(
     cells: Cells, column: int, rows: Array, codes: Codes, j: int, table: Array, room: Array
 ) -> None:
@@ -77,6 +92,9 @@ def _code_cells(
     bits, found, own = room[0], room[1], codes.values[j]
     for i in range(len(rows)):
         bits[i] = np.float64(cell(cells, column, rows[i])).view(np.int64)
+    known = own[: codes.n_values[j] + 1]
+    if len(known) <= min(len(rows) // 32, 9) and _match_each(bits, known, found[: len(rows)]):
+        return
     for i in range(len(rows)):
         found[i] = _hashed(bits[i])
     for i in range(len(rows)):
@@ -160,14 +178,20 @@ def number_bins(
 
 @vectorised_kernel
 def list_bins(
-    of_row: Array, bin_of: Array, start: int, stop: int, out: Array, spans: Array, room: Array
+    of_row: Array,
+    bin_of: Array,
+    start: int,
+    stop: int,
+    out: Array,
+    spans: Array,
+    room: tuple[Array, Array],
 ) -> None:
     """List these rows' bins, in the part of `out` that has room for a bin per cell of theirs.
 
     `bin_of[j, 0]` is the code that has no bin, or N_CODES for a column that has no bins at all.
     `room` is a word for each column, and a place for each row of a BLOCK.
     """
-    length, words, places = start * len(of_row), room[BLOCK:], room[:BLOCK]
+    length, (words, places) = start * len(of_row), room
     for first in range(start, stop, BLOCK):
         n_rows = min(BLOCK, stop - first)
         for i in range(n_rows):
@@ -175,8 +199,8 @@ def list_bins(
         for j in range(len(of_row)):
             codes, omitted, word = of_row[j, first:], np.uint8(bin_of[j, 0]), 0
             for i in range(0 if bin_of[j, 0] == N_CODES else n_rows):
-                listed = int(codes[i] != omitted)
-                word, places[i] = word | listed << i, places[i] + listed
+                word |= int(codes[i] != omitted) << i
+                places[i] += codes[i] != omitted
             words[j] = word
         for i in range(n_rows):
             spans[first + i, 0], spans[first + i, 1] = length, length + places[i]

@@ -28,7 +28,7 @@ class Finished(NamedTuple):
 
 
 @kernel
-def number_piece(nodes: Array, sizes: Array, parents: Array, ids: Array) -> None:
+def number_piece(nodes: Array, sizes: Array, parents: Array, places: Array) -> None:
     """Fill in each node's parent, and its place in preorder, counting from the piece's root.
 
     `sizes` comes with 1 for each node, or the size of the subtree that continues it elsewhere.
@@ -36,21 +36,24 @@ def number_piece(nodes: Array, sizes: Array, parents: Array, ids: Array) -> None
     for index in range(len(nodes) - 1, -1, -1):  # Children come after their parents.
         first = nodes[index].first_child
         for child in range(first, first + nodes[index].n_branches * (first != NONE)):
-            parents[child], ids[child] = index, sizes[index]
+            parents[child], places[child] = index, sizes[index]
             sizes[index] += sizes[child]
-    ids[0] = 0
+    places[0] = 0
     for index in range(1, len(nodes)):
-        ids[index] += ids[parents[index]]
+        places[index] += places[parents[index]]
 
 
 @kernel
 def write_piece(
-    nodes: Array, summaries: Array, ids: Array, first_level: int, out: Finished
+    nodes: Array, summaries: Array, numbers: Array, root_id: int, first_level: int, out: Finished
 ) -> None:
-    """Write each node at its id. One that is continued elsewhere has NONE."""
+    """Write the nodes whose `numbers`, as `number_piece` has them, give a size above 0."""
+    sizes, parents, places = numbers[0], numbers[1], numbers[2]
     for index in range(len(nodes)):
-        node, at = nodes[index], ids[index]
-        if at == NONE:
+        node, at = nodes[index], root_id + places[index]
+        if index:
+            out.parent[at] = root_id + places[parents[index]]
+        if not sizes[index]:
             continue
         out.n_rows[at], out.weight[at], out.impurity[at] = node.n_rows, node.weight, node.impurity
         for k in range(summaries.shape[1]):

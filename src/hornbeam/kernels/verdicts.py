@@ -57,7 +57,7 @@ def size_limit(rules: Record, depth: int, n_rows: float) -> int:
 @helper
 def stop_reason(rules: Record, search: Record, node: Record) -> int:
     """Why the node is not worth a search, or OPEN."""
-    if search.loss <= search.tolerance:
+    if node.n_rows == 1 or search.loss <= search.tolerance:  # The first is known sooner.
         return r.PURE
     if rules.c45 and node.weight < 2 * rules.min_cases - C45_ROUNDING:
         return r.MIN_CASES
