@@ -35,7 +35,7 @@ def coded(cells: Cells, rows: Ints, marks: Marks, chosen: Ints, team: Team) -> C
     def code(part: slice) -> None:
         out = Codes(values[part].view(np.int64), n_values[part], of_row[part])
         slots = np.zeros((part.stop - part.start, (1 << HASH_BITS) + 64), np.uint8)
-        room = np.empty((2, _STRETCH), np.int64), np.empty((2, _STRETCH), np.uint32)
+        room = np.empty(_STRETCH + 1), np.empty((2, _STRETCH + 1), np.int64)
         code_values(cells, rows, marks, chosen[part], out, slots, room)
 
     share = team.even_shares(n_columns, len(rows), per_thread=1)[0].stop

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import Cells, cell, expect_cell
+from hornbeam.kernels.cells import Cells, are_consecutive, cell, copy_run, expect_block, expect_cell
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 from hornbeam.kernels.gathering import BLOCK, Marks, list_marked
 from hornbeam.kernels.records import record_type
@@ -85,19 +85,15 @@ def _match_each(bits: Array, known: Array, found: Array) -> bool:
 
 
 @helper
-def _code_cells(
-    cells: Cells, column: int, rows: Array, codes: Codes, j: int, table: Array, room: Array
-) -> None:
-    """Leave in `room[1]` the codes of a column's cells in these rows."""
-    bits, found, own = room[0], room[1], codes.values[j]
-    for i in range(len(rows)):
-        bits[i] = np.float64(cell(cells, column, rows[i])).view(np.int64)
+def _code_cells(codes: Codes, j: int, table: Array, bits: Array, found: Array) -> None:
+    """Fill `found` with the codes of these cells of column j."""
+    own = codes.values[j]
     known = own[: codes.n_values[j] + 1]
-    if len(known) <= min(len(rows) // 32, 9) and _match_each(bits, known, found[: len(rows)]):
+    if len(known) <= min(len(bits) // 32, 9) and _match_each(bits, known, found[: len(bits)]):
         return
-    for i in range(len(rows)):
+    for i in range(len(bits)):
         found[i] = _hashed(bits[i])
-    for i in range(len(rows)):
+    for i in range(len(bits)):
         code = table[np.uint64(found[i])]
         if code == 0 or own[code] != bits[i]:
             code = np.uint8(_find_code(bits[i], found[i], table, own, codes.n_values, j))
@@ -116,13 +112,15 @@ def code_values(
 ) -> None:
     """Fill in `Codes` for these columns of the table, with the values seen as integers.
 
-    `slots` is zeros: a hash table for each column. `room` is two pairs of arrays, each as long as
-    some blocks of marks: for cells, and for rows.
+    `slots` is zeros: a hash table for each column. `room` is one array of floats and two of
+    integers, each one longer than some whole blocks of marks.
     """
-    found, places, chosen, size = room[0][1], room[1][0], room[1][1], room[0].shape[1]
+    copies, found, places, size = room[0], room[1][0], room[1][1], len(room[0]) - 1
+    bits = copies.view(np.int64)
     # A stretch of rows stays in the cache from one column to the next.
     for start in range(0, len(rows), size):
         stretch = rows[start : start + size]
+        consecutive = are_consecutive(stretch)
         for i in range(0 if cells.stride <= 8 else len(stretch)):
             for j in range(0, len(columns), 8 if cells.double else 16):
                 expect_cell(cells, columns[j], stretch[i])
@@ -132,20 +130,27 @@ def code_values(
             if codes.n_values[j] == N_CODES:
                 continue
             if np.isnan(usual):
-                _code_cells(cells, column, stretch, codes, j, table, room[0])
+                copy_run(cells, column, stretch[0], copies[: len(own) * consecutive])
+                for i in range(0 if consecutive else len(own)):
+                    copies[i] = cell(cells, column, stretch[i])
+                _code_cells(codes, j, table, bits[: len(own)], found)
                 for i in range(len(own)):
                     own[i] = found[i]
                 continue
-            bits = int(np.float64(usual).view(np.int64))
-            code = _find_code(bits, _hashed(bits), table, codes.values[j], codes.n_values, j)
+            count = list_marked(marks.words, column, start, start + len(own), places)
+            if cells.stride <= 8:
+                expect_block(
+                    cells, column, rows[start + size : start + size + min(32 * count, size)]
+                )
+            for i in range(count):
+                copies[i] = cell(cells, column, rows[np.uint64(places[i])])
+            copies[count] = usual
+            _code_cells(codes, j, table, bits[: count + 1], found)
+            code = found[count]
             for i in range(len(own)):
                 own[i] = code
-            count = list_marked(marks.words, column, start, start + len(own), places)
             for i in range(count):
-                chosen[i] = rows[places[i]]
-            _code_cells(cells, column, chosen[:count], codes, j, table, room[0])
-            for i in range(count):
-                out[places[i]] = found[i]
+                out[np.uint64(places[i])] = found[i]
 
 
 @kernel

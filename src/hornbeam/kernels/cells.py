@@ -85,6 +85,14 @@ def cell_of_run(cells: Cells, address: int, at: int) -> float:
 
 
 @helper
+def are_consecutive(rows: Array) -> bool:
+    n_astray = 0
+    for i in range(len(rows)):
+        n_astray += rows[i] != rows[0] + i
+    return n_astray == 0
+
+
+@helper
 def copy_run(cells: Cells, feature: int, first_row: int, out: Array) -> None:
     """Copy a feature's cells in `len(out)` consecutive rows."""
     address = cells.base + cells.offsets[feature] + first_row * cells.stride

@@ -9,6 +9,7 @@ from hornbeam.arrays import Array
 from hornbeam.kernels.cells import (
     Cells,
     address_of,
+    are_consecutive,
     cell,
     cell_of_run,
     columns_adjoin,
@@ -53,9 +54,8 @@ def mark_unusual(cells: Cells, rows: Array, usual: Array, marks: Array) -> None:
         n_marked += not np.isnan(value)
     across = n_marked >= 16 + len(usual) // 4 and columns_adjoin(cells)
     for b in range(len(marks)):
-        block, words, consecutive = rows[BLOCK * b : BLOCK * (b + 1)], marks[b], down
-        for i in range(len(block)):
-            consecutive &= block[i] == block[0] + i
+        block, words = rows[BLOCK * b : BLOCK * (b + 1)], marks[b]
+        consecutive = down and are_consecutive(block)
         for j in range(len(usual)):
             word, address = 0, address_of(cells, j, block[0])
             count = 0 if across or np.isnan(usual[j]) else len(block)
