@@ -78,7 +78,7 @@ def _unbinned_lists(
 def _dense_lists(
     cells: Cells, rows: Ints, features: Array, marks: Marks, team: Team
 ) -> tuple[Floats, Array]:
-    n_features, ids = len(features), rows.astype(np.uint32, copy=False)
+    n_features = len(features)
     features["complete"], lengths = True, np.full(n_features, len(rows))
     if marks.words.size:
         features["implicit"] = usual = marks.usual[features["column"]]
@@ -89,7 +89,7 @@ def _dense_lists(
     values, owners = np.empty(entries.shape[1]), entries[1]  # That side is free until a split.
 
     def build(part: slice) -> None:
-        gather(cells, ids, features[part], marks.words, values, owners)
+        gather(cells, rows, features[part], marks.words, values, owners)
         left = np.zeros(part.stop - part.start + 2, np.bool_)
         room = np.empty((2, lengths[part].max() + 2), np.int64)
         sort_whole_numbers(features[part], values, entries[0], owners, room, left[1:])

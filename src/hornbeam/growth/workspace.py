@@ -80,22 +80,16 @@ class Workspace:
     def of_rows(
         cls, plan: Plan, sample: Sample, rows: Ints, root: Array, piece: Piece, team: Team
     ) -> "Workspace":
-        columns, features, rows = (
-            sample.columns,
-            plan.features.copy(),
-            rows.astype(np.uint32, copy=False),
-        )
+        columns, features = sample.columns, plan.features.copy()
+        rows = rows.astype(np.uint32, copy=False)
         if plan.criterion == ABSOLUTE_ERROR:  # Children keep this order, so no node has to sort.
             rows = rows[np.argsort(sample.targets[0, rows], kind="stable")]
         omits = len(rows) > _FEW_ROWS and not (plan.multiway or plan.on_demand or columns.is_sparse)
         marks = marked(columns.cells, rows, team) if omits else no_marks(len(features))
         bins = binned(plan, columns, rows, features, marks, team) if len(plan.few_valued) else None
         columns.check()
-        lists, source = (
-            sorted_lists(plan, sample, rows, features, marks, team),
-            Source(columns, rows, bins),
-        )
-        return cls(plan, root, lists, lists.entries.shape[1], source, piece)
+        lists = sorted_lists(plan, sample, rows, features, marks, team)
+        return cls(plan, root, lists, lists.entries.shape[1], Source(columns, rows, bins), piece)
 
     def work_at(self, nodes: Ints | int) -> Ints:
         """About what it takes to examine and divide each of these nodes, in cells."""
