@@ -16,6 +16,24 @@ WALKS = "sky,wind,walk\n" + "dry,calm,yes\n" * 2 + "dry,gale,yes\n" * 2
 WALKS += "wet,calm,yes\n" + "wet,gale,no\n" * 3
 
 
+@pytest.mark.parametrize("source", ["waits.csv", "waits.parquet", "python"])
+def test_check_takes_no_bare_number_for_a_duration_target(source):
+    load = np.random.default_rng(0).random(80)
+    table = pd.DataFrame({"load": load, "wait": pd.to_timedelta((50 * load).round(1) * 3600, "s")})
+    table["wait"] = table["wait"].dt.round("s")
+    table.to_csv("waits.csv", index=False)
+    table.to_parquet("waits.parquet")
+    if source == "python":
+        hornbeam.DecisionTreeRegressor(max_depth=2).fit(table[["load"]], table.wait).save("m.json")
+    else:
+        run(f"fit {source} --prune none --max-depth 2 --model m.json")
+    for same in ("waits.csv", "waits.parquet"):
+        assert "no leaf changed" in run(f"check m.json {same}").out
+    table.to_excel("days.xlsx", index=False)
+    refusal = attempt("check m.json days.xlsx")
+    assert (refusal.status, "from days to nanoseconds" in refusal.err) == (2, True)
+
+
 def test_show_prints_the_tree_and_its_rules():
     model = hornbeam.load("small.json")
     assert run("show small.json").out == model.to_text() + "\n"

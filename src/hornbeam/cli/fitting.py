@@ -45,6 +45,8 @@ def conclude(
     """All that follows the fit. Only a table in memory can have a report."""
     spelling = table.spelling if table else Spelling(keep_case=args.keep_case)
     lang, schema = args.lang, replace(training.model.schema, spelling=spelling)
+    if table and table.clock:
+        schema = replace(schema, targets=(replace(schema.targets[0], clock=True),))
     training.estimator.model_ = replace(training.model, schema=schema)
     test = model_table(args, args.test, schema, labelled=True) if args.test else None
     with working(JUDGING, lang) as progress:

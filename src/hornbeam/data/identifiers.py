@@ -12,6 +12,8 @@ from hornbeam.language import Phrase
 NEARLY_ALL = 0.9
 FEWEST_ROWS = 6
 """In a shorter column, distinct or consecutive values are no surprise."""
+MOST_YEARS = 300
+"""A shorter run of integers may be the years of a series."""
 
 ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "idx", "rowid", "userid", "unnamed"}
 ID_ENDINGS = {"no", "nr", "num", "number", "code", "ref", "serial", "row", "rownames", "#"}
@@ -56,10 +58,11 @@ def is_nearly_unique(n_distinct: int, n_filled: int) -> bool:
 
 
 def _counts_rows(values: Array) -> bool:
-    """Distinct integers that run up from about 0 with few gaps, or without any from 1001."""
+    """Distinct integers that run up from about 0 with few gaps, or without any from elsewhere."""
     if len(values) < FEWEST_ROWS:
         return False
     low, high = int(values.min()), int(values.max())
     from_start = 0 <= low <= 1 + len(values) // 10 and high - low < 1.25 * len(values)
-    from_round = re.fullmatch("10+[01]", str(low)) and high - low + 1 == len(values)
-    return bool(from_start or from_round) and len(pd.unique(values)) == len(values)
+    no_years = re.fullmatch("10+[01]", str(low)) or len(values) >= MOST_YEARS
+    unbroken = no_years and high - low + 1 == len(values)
+    return bool(from_start or unbroken) and len(pd.unique(values)) == len(values)

@@ -22,7 +22,7 @@ from hornbeam.data.cells import (
 )
 from hornbeam.data.containers import as_array, is_sparse, open_table, wrapped
 from hornbeam.data.limits import MAX_CLASSES, check_limit
-from hornbeam.data.numbers import to_numbers
+from hornbeam.data.numbers import are_times, to_numbers
 from hornbeam.errors import HornbeamError, WrongTypeError
 from hornbeam.tree.schema import Target
 
@@ -34,9 +34,9 @@ _HOPELESS_CLASSES = 1000
 def learn_targets(y: Any, n_rows: int, classify: bool) -> tuple[tuple[Target, ...], Array]:
     """The outputs of a training target, and its cells as `Sample.targets` holds them."""
     targets, rows = [], []
-    for name, cells in _outputs(y, n_rows):
+    for name, cells, timed in _outputs(y, n_rows):
         classes, row = _learn_classes(cells, name) if classify else (None, _numbers(cells, name))
-        targets.append(Target(name, classes))
+        targets.append(Target(name, classes, not classify and (timed or are_times(cells))))
         rows.append(row)
     return tuple(targets), _stacked(rows)
 
@@ -51,7 +51,7 @@ def encode_targets(y: Any, n_rows: int, targets: Sequence[Target]) -> Array:
     return _stacked(
         [
             _numbers(cells, name) if target.classes is None else _known(cells, name, target.classes)
-            for (name, cells), target in zip(outputs, targets, strict=True)
+            for (name, cells, _), target in zip(outputs, targets, strict=True)
         ]
     )
 
@@ -65,18 +65,18 @@ def _stacked(rows: list[Array]) -> Array:
     return np.ascontiguousarray(rows[0])[np.newaxis] if len(rows) == 1 else np.stack(rows)
 
 
-def _outputs(y: Any, n_rows: int) -> list[tuple[str, Cells]]:
-    """Each column of the target, with its name."""
+def _outputs(y: Any, n_rows: int) -> list[tuple[str, Cells, bool]]:
+    """Each column of the target, with its name and whether its type is a duration."""
     if y is None:
         raise HornbeamError("A tree requires y to be passed, but the target y is None.")
     if type(y) is np.ndarray and y.ndim == 1:
-        outputs = [("y", from_array(y))]
+        outputs = [("y", from_array(y), y.dtype.kind == "m")]
     elif is_pandas(y, "Series"):
-        outputs = [("y" if y.name is None else str(y.name), from_pandas(y))]
+        outputs = [("y" if y.name is None else str(y.name), from_pandas(y), y.dtype.kind == "m")]
     elif is_sparse(y):
         raise WrongTypeError("y is sparse. Make it dense with y.toarray().")
     elif isinstance(theirs := wrapped(y), nw.Series):
-        outputs = [(theirs.name or "y", from_narwhals(theirs))]
+        outputs = [(theirs.name or "y", from_narwhals(theirs), theirs.dtype == nw.Duration)]
     else:
         outputs = _columns_of(y if isinstance(theirs, nw.DataFrame) else as_array(y, "y"))
     if len(outputs[0][1]) != n_rows:
@@ -87,14 +87,14 @@ def _outputs(y: Any, n_rows: int) -> list[tuple[str, Cells]]:
     return outputs
 
 
-def _columns_of(y: Any) -> list[tuple[str, Cells]]:
+def _columns_of(y: Any) -> list[tuple[str, Cells, bool]]:
     if len(y.shape) < 2:
-        return [("y", from_array(y.reshape(-1)))]
+        return [("y", from_array(y.reshape(-1)), y.dtype.kind == "m")]
     if len(y.shape) > 2 or y.shape[1] == 0:
         raise HornbeamError(f"y has shape {y.shape}. Give one column, or one for each output.")
     table = open_table(y)
     names = table.names or output_names(table.shape[1])
-    return [(name, table.cells(position)) for position, name in enumerate(names)]
+    return [(name, table.cells(at), table.holds_durations(at)) for at, name in enumerate(names)]
 
 
 def _numbers(cells: Cells, name: str) -> Floats:

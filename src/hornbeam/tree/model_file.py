@@ -34,10 +34,11 @@ class _Header(msgspec.Struct):
     version: int
 
 
-class _Target(msgspec.Struct, forbid_unknown_fields=True):
+class _Target(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     classes: list[Level] | None
     dtype: _LabelType
+    clock: bool = False
 
 
 class _Nodes(msgspec.Struct, forbid_unknown_fields=True):
@@ -154,7 +155,7 @@ def _document(saved: Saved) -> _Document:
         named=model.schema.named,
         features=model.schema.features,
         targets=[
-            _Target(target.name, None, "float64")
+            _Target(target.name, None, "float64", target.clock)
             if target.classes is None
             else _Target(target.name, target.classes.tolist(), target.classes.dtype.name)
             for target in model.schema.targets
@@ -200,7 +201,7 @@ def _model(document: _Document) -> Model:
 
 def _target(stored: _Target) -> Target:
     if stored.classes is None:
-        return Target(stored.name)
+        return Target(stored.name, clock=stored.clock)
     with suppress(OverflowError, ValueError), np.errstate(all="ignore"):
         classes = np.array(stored.classes, stored.dtype)
         if classes.tolist() == stored.classes:

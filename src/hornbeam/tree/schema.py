@@ -40,6 +40,8 @@ class Target:
 
     name: str
     classes: Array | None = None
+    clock: bool = False
+    """Whether its numbers are the seconds of durations or times of day."""
 
 
 @dataclass(frozen=True)

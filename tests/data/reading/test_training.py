@@ -93,6 +93,11 @@ def test_identifiers_are_set_aside_unless_kept(read):
         read(columns, ignore=["x"])
 
 
+def test_a_long_running_number_is_set_aside_but_not_a_run_of_years(read):
+    assert list(read({"ticket": range(5207, 5607), "x": 1.5, "y": "a"}).ignored) == ["ticket"]
+    assert not read({"year": range(1880, 2025), "y": "a"}).ignored
+
+
 def test_a_long_column_of_names_is_set_aside_but_not_one_of_times(read):
     times = pd.date_range("2024-01-01", periods=2000, freq="h")
     table = read({"who": [f"name {row}" for row in range(2000)], "when": times, "y": "a"})

@@ -158,7 +158,8 @@ def _read_targets(
                 "Add it, or name the column with the true answers with --target."
             )
         if target.classes is None:
-            amounts = _finite(amounts_in(grid.columns[name]), grid, name, job)
+            quantity = DURATIONS if target.clock else amounts_in(grid.columns[name])
+            amounts = _finite(quantity, grid, name, job)
             columns[target.name] = amounts.astype(np.float64)
         else:
             columns[target.name] = match_categories(grid, name, target.classes.tolist(), job)

@@ -139,6 +139,12 @@ def amounts_in(column: Any) -> Quantity:
     return DURATIONS if in_days else NUMBERS
 
 
+def holds_times(column: Any) -> bool:
+    """Whether a column of amounts writes them as durations or times of day."""
+    numbers = map(parse_number, _probe(column.texts)) if isinstance(column, Words) else ()
+    return amounts_in(column) is DURATIONS or any(one and one.unit == CLOCK for one in numbers)
+
+
 def _read_words(grid: Grid, name: str, column: Words, job: Job, remedy: str | None) -> Any:
     present = Present.of(column, job)
     probe = _probe(present.texts)

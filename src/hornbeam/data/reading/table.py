@@ -33,6 +33,8 @@ class Table:
     """The columns that were asked for, as the file has them."""
     spelling: Spelling = field(default_factory=Spelling)
     """What a model fitted on the table should remember."""
+    clock: bool = False
+    """Whether `y` holds the seconds of durations or times of day."""
 
 
 def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from hornbeam.data.reading.job import Job, ReadOptions
 from hornbeam.data.reading.kinds import (
     NUMBERS,
     amounts_in,
+    holds_times,
     is_all_words,
     read_as,
     read_column,
@@ -79,6 +80,7 @@ def read_for_training(
     y, task = _read_target(grid, target, task, job)
     if told is None and task == "regression" and (reason := why_set_aside(target, y)):
         job.note(ODD_TARGET, name=shown(target), reason=job.say(reason))
+    clock = task == "regression" and holds_times(grid.columns[target])
     labelled = np.asarray(pd.notna(y))
     grid = only_labelled(grid, target, labelled, job)
     y = labels_of(y[labelled]) if task == "classification" else y[labelled].astype(np.float64)
@@ -89,7 +91,7 @@ def read_for_training(
         raise _no_features(target, ignored)
     job.variants = {name: texts for name, texts in job.variants.items() if name not in ignored}
     X, y = frame_of(features), pd.Series(y, name=target)
-    return Table(X, y, task, ignored, job.distinct_notes(), spelling=job.spelling)
+    return Table(X, y, task, ignored, job.distinct_notes(), spelling=job.spelling, clock=clock)
 
 
 def _read_features(
