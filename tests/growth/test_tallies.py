@@ -43,7 +43,8 @@ def table(rng, n_rows, criterion="gini"):
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson"])
-def test_tallies_give_the_sorted_tree(criterion, check):
+def test_tallies_give_the_sorted_tree(criterion, check, monkeypatch):
+    twig_rows = economy.twig_rows
     for seed in range(150):
         rng = np.random.default_rng(seed)
         settings = Settings(
@@ -52,6 +53,10 @@ def test_tallies_give_the_sorted_tree(criterion, check):
             min_rows_leaf=int(rng.choice([1, 1, 5, 60])),
             min_weight_leaf=float(rng.choice([0, 0, 7.5])),
             level_penalty=float(rng.choice([0, 1])),
+        )
+        most = (1, 999)[seed % 2]
+        monkeypatch.setattr(
+            economy, "twig_rows", lambda *job, most=most: min(twig_rows(*job), most)
         )
         sample = table(rng, int(rng.choice([30, 250, 2000])), criterion)
         check(sample, settings, rng.choice([np.inf, 200]), slice(seed % 3 // 2, None))

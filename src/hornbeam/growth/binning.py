@@ -28,7 +28,7 @@ _STRETCH, _MOST_COLUMNS = 8 * BLOCK, 128
 def coded(cells: Cells, rows: Ints, marks: Marks, chosen: Ints, team: Team) -> Codes:
     """The values that these rows have in the chosen columns."""
     n_columns = len(chosen)
-    # Rows are a cache line longer than they need be, or all would share a few of the cache's sets.
+    # These rows and the slots' are a cache line too long, or all would share a few cache sets.
     values, n_values = np.zeros((n_columns, N_CODES + 8)), np.zeros(n_columns, np.int64)
     of_row = np.empty((n_columns, len(rows)), np.uint8)
 
@@ -60,10 +60,10 @@ def binned(
     columns.unchecked &= not seen_all or bool(np.isinf(codes.values).any())
     fit &= np.cumsum(codes.n_values * fit) < most
     n_values, chosen = codes.n_values[fit], plan.few_valued[fit]
-    features["column"][chosen] = np.flatnonzero(fit)
+    features["code_row"][chosen] = np.flatnonzero(fit)
     by_subset = (features["n_levels"][chosen] > 0) & (n_values > 2)
     about, bin_of = np.zeros(n_values.sum() + 1, BIN), np.zeros(codes.values.shape, np.uint16)
-    bin_of[:, 0] = N_CODES
+    bin_of[:, 0] = N_CODES  # No bins, until `number_bins` gives some.
     order = np.concatenate([chosen[by_subset], chosen[~by_subset]])
     count = number_bins(features, order, codes, about, bin_of, np.empty((2, N_CODES), np.int64))
     listed, spans = np.empty(codes.of_row.size, np.uint16), np.empty((len(rows), 2), np.uint32)

@@ -1,4 +1,4 @@
-"""Which way of searching costs least. No choice here changes the tree.
+"""Which way of searching costs least. Each finds the best split, to within rounding.
 
 The constants are measured nanoseconds.
 """
@@ -99,6 +99,8 @@ def twig_rows(plan: Plan, sample: Sample) -> int:
     """The most rows at which a node costs less as a twig than from lists and tallies."""
     if plan.n_classes or sample.columns.is_sparse or not counts_can_decide(plan):
         return 0
+    if plan.n_features * (1 - 8 * plan.density) > 200:  # A twig would copy mostly usual cells.
+        return 1  # No node is then searched as one, but no other kernel is compiled.
     if len(plan.few_valued) < plan.n_features or plan.level_room:
         return 24
     return 48 if plan.criterion == SQUARED_ERROR else 128

@@ -67,7 +67,6 @@ def _unbinned_lists(
 ) -> tuple[Floats, Array]:
     chosen = np.flatnonzero(features["n_buckets"] == 0)
     own = features.take(chosen)
-    own["column"] = chosen  # A constant one was coded, but has no bins.
     built = _dense_lists(cells, rows, own, marks, team)
     features.put(chosen, own)
     features["stop"] = np.maximum.accumulate(features["stop"])

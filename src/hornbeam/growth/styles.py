@@ -39,21 +39,22 @@ def _on_demand(source: Source, binary: Binary, n_rows: int) -> Any:
 
 
 def _tallied(plan: Plan, bins: Bins, binary: Binary) -> Any:
+    from hornbeam.kernels.bin_sums import BIN_WIDTH
     from hornbeam.kernels.tallies import TALLY, Tallied
 
     n_bins, n_classes = len(bins.about), plan.max_classes
     plain = plan.criterion == SQUARED_ERROR and plan.weighting.uniform and not plan.best_first
-    shares = plain and bins.first_number == 1  # Every category would be summed again.
-    n_shelves = min(max(_MOST_SHELVED // n_bins, 1), 64) * shares
+    inherits = plain and bins.first_number == 1  # Every category would be summed again.
+    n_shelves = min(max(_MOST_SHELVED // n_bins, 1), 64) * inherits
     tally, least = np.zeros(1, TALLY)[0], 8 * n_bins // len(bins.bin_of)
     tally["node"], tally["least_shared"] = (
         NONE,
-        max(least, plan.twig_rows + 1) if shares else UNLIMITED,
+        max(least, plan.twig_rows + 1) if inherits else UNLIMITED,
     )
     if plan.n_classes:
         sums: Floats = np.zeros((SLOTS + n_classes, n_bins))
     else:  # A bin's sums lie side by side, so that a row is added to them in one step.
-        sums = _on_cache_lines(4 * n_bins).reshape(n_bins, 4).T
+        sums = _on_cache_lines(BIN_WIDTH * n_bins).reshape(n_bins, BIN_WIDTH).T
     return Tallied(
         *binary,
         bins,
@@ -65,7 +66,7 @@ def _tallied(plan: Plan, bins: Bins, binary: Binary) -> Any:
         np.zeros(n_bins, np.bool_),
         np.zeros(n_classes),
         np.empty(N_CODES, np.int64),
-        _on_cache_lines(4 * n_bins * n_shelves).reshape(n_shelves, n_bins, 4),
+        _on_cache_lines(BIN_WIDTH * n_bins * n_shelves).reshape(n_shelves, n_bins, BIN_WIDTH),
         np.empty(n_shelves, TALLY),
     )
 

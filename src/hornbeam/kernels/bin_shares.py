@@ -30,7 +30,10 @@ def _centre_on(style: Any, centre: float) -> None:
 def _set_aside(
     style: Any, measure: Any, rows: Rows, lists: Lists, node: Record, index: int
 ) -> None:
-    """Move this node's rows out of its parent's sums, and onto the shelf if there are many."""
+    """Move this node's rows out of its parent's sums, and onto the shelf if there are many.
+
+    All rows must weigh 1, because `rows` holds its sibling's weights.
+    """
     tally, sums, own = style.tally, style.sums, style.shelf[style.tally.n_shelved].T
     for b in range(own.shape[1]):
         own[ROWS, b] = own[WEIGHT, b] = own[SLOTS, b] = 0.0
@@ -38,7 +41,7 @@ def _set_aside(
     for b in style.present[: tally.n_present]:
         sums[ROWS, b] = sums[WEIGHT, b] = sums[ROWS, b] - own[ROWS, b]
         sums[SLOTS, b] -= own[SLOTS, b]
-    label = style.labels[tally.n_shelved]
+    label = style.shelved[tally.n_shelved]
     label.node, label.centre, label.doubt = index, tally.centre, tally.doubt
     tally.n_shelved += node.n_rows >= tally.least_shared and tally.n_shelved + 1 < len(style.shelf)
 
@@ -47,7 +50,7 @@ def _set_aside(
 def _take_back(style: Any) -> None:
     tally = style.tally
     tally.n_shelved -= 1
-    own, label = style.shelf[tally.n_shelved].T, style.labels[tally.n_shelved]
+    own, label = style.shelf[tally.n_shelved].T, style.shelved[tally.n_shelved]
     for b in range(own.shape[1]):
         for k in (ROWS, WEIGHT, SLOTS):
             style.sums[k, b] = own[k, b]
@@ -62,24 +65,24 @@ def _sum_numbers(
     tally, search, node = style.tally, measure.search, grown.nodes[index]
     sibling = sibling_of(tally, grown.nodes, index)
     is_child = sibling != NONE
-    while tally.n_shelved and style.labels[tally.n_shelved - 1].node > index:
+    while tally.n_shelved and style.shelved[tally.n_shelved - 1].node > index:
         tally.n_shelved -= 1  # It was a leaf, or went to another thread.
     inherits = node.n_rows >= tally.least_shared
-    if tally.n_shelved and style.labels[tally.n_shelved - 1].node == index:
+    if tally.n_shelved and style.shelved[tally.n_shelved - 1].node == index:
         _take_back(style)
     elif inherits and is_child and node.n_rows >= grown.nodes[sibling].n_rows:
         _set_aside(style, measure, rows, lists, grown.nodes[sibling], sibling)
     else:
         inherits = False
-    # A side's sum that is out by `doubt` moves its gain by no more than this.
+    # No side is empty, so a sum that is out by d moves a gain by at most 2d·√(2·loss) + 2d².
     error = 3 * tally.doubt * (math.sqrt(search.loss) + tally.doubt)
-    if inherits and error < 1e-5 * search.loss:
+    if inherits and error < 1e-5 * search.loss:  # Or else it would rule too little out.
         _centre_on(style, search.centre)
         tally.centre = search.centre
     else:
         tally.centre, tally.doubt, error = search.centre, 0.0, 0.0
         sum_afresh(style, measure, rows, held_by(lists, node)[0], lists.targets[0], is_child)
-    # What adding up these rows, or some of them, can add to it.
+    # Each of a few additions per row rounds at most the sum of all sizes, √(rows · loss).
     tally.doubt += 1e-15 * node.n_rows * math.sqrt(node.n_rows * search.loss)
     tally.node, tally.n_planes, style.planes[0] = index, 1, SLOTS
     return error
@@ -93,7 +96,7 @@ def make_exact(measure: Any, style: Any, rows: Rows, members: Array, feature: Re
 @variant(make_exact, Numbers)
 def _sum_feature(measure: Any, style: Any, rows: Rows, members: Array, feature: Record) -> None:
     signals, bins = style.sums[SLOTS], style.bins
-    codes, bin_of = bins.codes.of_row[feature.column], bins.bin_of[feature.column]
+    codes, bin_of = bins.codes.of_row[feature.code_row], bins.bin_of[feature.code_row]
     for b in range(feature.bucket_start, feature.bucket_start + feature.n_buckets):
         signals[b] = 0.0
     for i in range(len(members)):

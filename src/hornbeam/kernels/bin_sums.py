@@ -1,7 +1,7 @@
 """Adds a node's rows into the bins of a `Tallied` style, and reads them back by feature.
 
 A node's larger child goes next. With unweighted classes it takes over the sums less its sibling's
-rows, so that a split costs in proportion to its smaller side.
+rows, so that a split costs in proportion to its smaller side. `bin_shares` does so for numbers.
 """
 
 from typing import Any
@@ -23,6 +23,9 @@ from hornbeam.kernels.records import (
     Record,
 )
 from hornbeam.kernels.targets import BLANK, TOTAL, Rows
+
+BIN_WIDTH = 4
+"""With a numeric target, a bin's rows, weight and signal lie side by side, padded to a vector."""
 
 
 @helper
@@ -51,12 +54,12 @@ def _add_number(
 ) -> None:
     amounts, whole = (1.0, weight, weight * (target - style.tally.centre), 0.0), len(listed) & -4
     for at in range(0, whole, 4):
-        add_to(sums, 4 * listed[np.uint64(at)], amounts)
-        add_to(sums, 4 * listed[np.uint64(at + 1)], amounts)
-        add_to(sums, 4 * listed[np.uint64(at + 2)], amounts)
-        add_to(sums, 4 * listed[np.uint64(at + 3)], amounts)
+        add_to(sums, BIN_WIDTH * listed[np.uint64(at)], amounts)
+        add_to(sums, BIN_WIDTH * listed[np.uint64(at + 1)], amounts)
+        add_to(sums, BIN_WIDTH * listed[np.uint64(at + 2)], amounts)
+        add_to(sums, BIN_WIDTH * listed[np.uint64(at + 3)], amounts)
     for at in range(whole, len(listed)):
-        add_to(sums, 4 * listed[np.uint64(at)], amounts)
+        add_to(sums, BIN_WIDTH * listed[np.uint64(at)], amounts)
 
 
 @helper

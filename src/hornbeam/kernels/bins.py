@@ -37,7 +37,7 @@ class Bins(NamedTuple):
     """A feature's bins are adjacent: its blanks, then its values, falling. Bin 0 is never read.
 
     Categories of more than two values come first. Any other feature's least value is `implicit`,
-    and has no bin. A feature's `column` is its row in `codes`, and its buckets are its bins.
+    and has no bin. A feature's buckets are its bins.
     """
 
     codes: Codes
@@ -161,22 +161,22 @@ def number_bins(
     count = 1
     for j in order:
         feature = features[j]
-        values, n_values = codes.values[feature.column], codes.n_values[feature.column]
+        values, n_values = codes.values[feature.code_row], codes.n_values[feature.code_row]
         keys, ranked = room[0, :n_values], room[1, :n_values]
         for i in range(n_values):
             keys[i], ranked[i] = ~sort_key(values[i + 1]), i + 1
         sort_pairs(keys, ranked)
         feature.bucket_start, feature.implicit = count, values[ranked[n_values - 1]] + 0.0
-        bin_of[feature.column, 0] = 0
+        bin_of[feature.code_row, 0] = 0
         for i in range(n_values):
             if keys[i] == keys[n_values - 1] and not (feature.n_levels and n_values > 2):
-                bin_of[feature.column, 0] = ranked[i]  # Its other bit patterns go to bin 0.
+                bin_of[feature.code_row, 0] = ranked[i]  # Its other bit patterns go to bin 0.
                 break
             if i == 0 or keys[i] != keys[i - 1]:  # Zero and blanks have several bit patterns.
                 new, value, count = about[count], values[ranked[i]] + 0.0, count + 1
                 new.value, new.feature, new.run_with_blanks = value, j, j
                 new.run_without = ~j if np.isnan(value) else j
-            bin_of[feature.column, ranked[i]] = count - 1
+            bin_of[feature.code_row, ranked[i]] = count - 1
         feature.n_buckets = count - feature.bucket_start
     return count
 

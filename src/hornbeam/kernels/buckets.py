@@ -12,6 +12,7 @@ from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 N_BUCKETS = 256
 """What a byte can tell apart, and so the number to begin with."""
 _FEW_BUCKETS = 11
+"""Those of five common values. With more, looking a cell up beats comparing it with each top."""
 
 
 class Coding(NamedTuple):

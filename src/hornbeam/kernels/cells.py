@@ -79,6 +79,11 @@ def count_below(rising: Array, item: float) -> int:
 
 
 @helper
+def cell_size(cells: Cells) -> int:
+    return 8 if cells.double else 4
+
+
+@helper
 def cell_of_run(cells: Cells, address: int, at: int) -> float:
     """One of the cells that lie side by side from this address on."""
     return _load_double(address, at) if cells.double else _load_single(address, at)
@@ -96,7 +101,7 @@ def are_consecutive(rows: Array) -> bool:
 def copy_run(cells: Cells, feature: int, first_row: int, out: Array) -> None:
     """Copy a feature's cells in `len(out)` consecutive rows."""
     address = cells.base + cells.offsets[feature] + first_row * cells.stride
-    if cells.stride == (8 if cells.double else 4):
+    if cells.stride == cell_size(cells):
         for i in range(len(out)):
             out[i] = cell_of_run(cells, address, i)
         return
@@ -156,7 +161,7 @@ def _run_holds_infinity(address: int, count: int, double: bool) -> int:
 @helper
 def columns_adjoin(cells: Cells) -> bool:
     """Whether each row is one run of memory."""
-    size, offsets, adjoin = 8 if cells.double else 4, cells.offsets, True
+    size, offsets, adjoin = cell_size(cells), cells.offsets, True
     for j in range(len(offsets)):
         adjoin &= offsets[j] == offsets[0] + size * j
     return adjoin
@@ -165,13 +170,13 @@ def columns_adjoin(cells: Cells) -> bool:
 @helper
 def _rows_adjoin(cells: Cells) -> bool:
     """Whether the table is one run of memory, row after row."""
-    return cells.stride == (8 if cells.double else 4) * len(cells.offsets) and columns_adjoin(cells)
+    return cells.stride == cell_size(cells) * len(cells.offsets) and columns_adjoin(cells)
 
 
 @helper
 def expect_rows(cells: Cells, first_row: int, n_rows: int) -> None:
     """Start to fetch consecutive rows, if they lie in one run, or in one for each column."""
-    by_column = cells.stride == (8 if cells.double else 4)
+    by_column = cells.stride == cell_size(cells)
     for j in range(len(cells.offsets) if by_column else int(_rows_adjoin(cells))):
         for at in range(0, n_rows * cells.stride, 64):
             _prefetch(address_of(cells, j, first_row) + at)
@@ -180,7 +185,7 @@ def expect_rows(cells: Cells, first_row: int, n_rows: int) -> None:
 @vectorised_kernel
 def holds_infinity(cells: Cells, first_row: int, n_rows: int) -> bool:
     """Whether any cell of these consecutive rows is infinite."""
-    size, offsets, found = 8 if cells.double else 4, cells.offsets, 0
+    size, offsets, found = cell_size(cells), cells.offsets, 0
     start = cells.base + first_row * cells.stride
     if _rows_adjoin(cells):
         return _run_holds_infinity(start + offsets[0], n_rows * len(offsets), cells.double) != 0

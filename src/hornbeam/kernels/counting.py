@@ -66,27 +66,32 @@ def _weight(batch: Batch, i: int) -> float:
     return batch.weights[i] if len(batch.weights) else 1.0
 
 
-_Column = tuple[Array, int, int]
-"""A feature's codes, its first bucket, and its place in the table if it has too many levels."""
+class _Column(NamedTuple):
+    """What a pass needs of a feature, to keep in registers."""
+
+    codes: Array
+    bucket_start: int
+    uncoded: int
+    """Its place in the table if it has more levels than codes, and else NONE."""
 
 
 @helper
 def _column(held: Held, feature: Record) -> _Column:
     uncoded = NONE if feature.n_levels < N_BUCKETS else feature.column
-    return held.codes[feature.column], feature.bucket_start, uncoded
+    return _Column(held.codes[feature.column], feature.bucket_start, uncoded)
 
 
 @helper
 def _bucket(held: Held, column: _Column, row: int) -> int:
-    if column[2] == NONE:
-        return np.uint32(column[0][row])  # type: ignore[return-value]
-    level = cell(held.cells, column[2], row)
+    if column.uncoded == NONE:
+        return np.uint32(column.codes[row])  # type: ignore[return-value]
+    level = cell(held.cells, column.uncoded, row)
     return np.uint32(0 if np.isnan(level) else level + 1)  # type: ignore[return-value]
 
 
 @helper
 def _place(held: Held, column: _Column, row: int) -> int:
-    return np.uint32(column[1] + _bucket(held, column, row))  # type: ignore[return-value]
+    return np.uint32(column.bucket_start + _bucket(held, column, row))  # type: ignore[return-value]
 
 
 @generic
@@ -312,7 +317,7 @@ def divide(
         column, n_left, n_right = _column(held, feature), 0, 0
         for i in range(len(batch.rows)):
             row, target = batch.rows[i], batch.targets[i]
-            expect_item(column[0], batch.rows[np.uint64(min(i + 64, len(batch.rows) - 1))])
+            expect_item(column.codes, batch.rows[np.uint64(min(i + 64, len(batch.rows) - 1))])
             branch = branches[_bucket(held, column, row)]
             if branch == _UNSURE:
                 branch = branch_of(cell(held.cells, node.feature, row), node, top.levels, 0)

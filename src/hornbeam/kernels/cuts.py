@@ -199,13 +199,18 @@ def _scan_slots(
 
 @helper
 def _has_long_runs(search: Record, entries: Array) -> bool:
-    """Whether, by a sample, there are so few cuts that each is best worked out afresh."""
+    """Whether there are so few cuts that each is best worked out afresh."""
     gap, n_alike = search.width + 8, 0
     step = (len(entries) - gap) >> 3
-    for i in range(8 if step > 0 else 0):
+    for i in range(8 if step > 0 else 0):  # A few probes spare most lists the count.
         at = np.uint64(i * step + (step >> 1))
         n_alike += (entries[at] ^ entries[at + np.uint64(gap)]) >> 32 == 0
-    return n_alike > 5
+    allowed = len(entries) // gap if n_alike > 4 else 0
+    for i in range(len(entries) - 1 if allowed else 0):
+        allowed -= (entries[i] ^ entries[np.uint64(i + 1)]) >> 32 != 0
+        if not allowed:
+            break
+    return allowed > 0
 
 
 @helper

@@ -34,14 +34,14 @@ def _outranks(node: Record, priority: float, path: int) -> bool:
 
 
 @helper
-def _push(nodes: Array, heap: Array, state: Record, index: int, best_first: bool) -> None:
+def _push(nodes: Array, waiting: Array, state: Record, index: int, best_first: bool) -> None:
     at, state.n_waiting = state.n_waiting, state.n_waiting + 1
     while at and best_first:
-        above = nodes[heap[(at - 1) >> 1]]
+        above = nodes[waiting[(at - 1) >> 1]]
         if not _outranks(nodes[index], above.priority, above.path):
             break
-        heap[at], at = heap[(at - 1) >> 1], (at - 1) >> 1
-    heap[at] = index
+        waiting[at], at = waiting[(at - 1) >> 1], (at - 1) >> 1
+    waiting[at] = index
 
 
 @helper

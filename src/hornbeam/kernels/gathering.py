@@ -12,6 +12,7 @@ from hornbeam.kernels.cells import (
     are_consecutive,
     cell,
     cell_of_run,
+    cell_size,
     columns_adjoin,
     expect_block,
 )
@@ -47,14 +48,14 @@ def find_usual(cells: Cells, rows: Array, usual: Array, shares: Array) -> None:
 
 
 @vectorised_kernel
-def mark_unusual(cells: Cells, rows: Array, usual: Array, marks: Array) -> None:
+def mark_unusual(cells: Cells, rows: Array, usual: Array, out: Array) -> None:
     """Fill in the `words` of `Marks`, for as many blocks of these rows as there is room for."""
-    n_marked, down = 0, cells.stride == (8 if cells.double else 4)
+    n_marked, down = 0, cells.stride == cell_size(cells)
     for value in usual:
         n_marked += not np.isnan(value)
     across = n_marked >= 16 + len(usual) // 4 and columns_adjoin(cells)
-    for b in range(len(marks)):
-        block, words = rows[BLOCK * b : BLOCK * (b + 1)], marks[b]
+    for b in range(len(out)):
+        block, words = rows[BLOCK * b : BLOCK * (b + 1)], out[b]
         consecutive = down and are_consecutive(block)
         for j in range(len(usual)):
             word, address = 0, address_of(cells, j, block[0])

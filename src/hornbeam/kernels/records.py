@@ -50,11 +50,12 @@ RULES = record_type(
 
 # One feature, in the table's `column`. Its cells are `values[start:stop]`; rows that its list
 # omits hold `implicit`. Among large nodes, `owner` says whose cells these are.
+# `code_row`: where a tallied feature is among the codes.
 # `all_above`: whether every listed value is above `implicit`.
 # `averaged`: whether it counts towards C4.5's average gain.
 FEATURE = record_type(
     f8="implicit",
-    i8="column owner start stop n_levels level_start bucket_start n_buckets direction",
+    i8="column code_row owner start stop n_levels level_start bucket_start n_buckets direction",
     b1="complete has_blanks all_above averaged",
 )
 

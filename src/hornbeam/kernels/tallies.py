@@ -59,7 +59,7 @@ class Tallied(NamedTuple):
     """Room for a branch per code."""
     shelf: Array
     """A stack of `sums`, each transposed, for nodes that wait."""
-    labels: Array
+    shelved: Array
     """A tally record for each of those."""
 
 
@@ -127,9 +127,9 @@ def _route_by_codes(
     if not feature.n_buckets:
         return _route_by_list(style, lists, node, levels, missing, moves)
     values, n_values, of_row = style.bins.codes
-    values, codes = values[feature.column], of_row[feature.column]
-    by_table, total, blanks = len(members) > n_values[feature.column], 0, False
-    for code in range(1, n_values[feature.column] + 1 if by_table else 0):
+    values, codes = values[feature.code_row], of_row[feature.code_row]
+    by_table, total, blanks = len(members) > n_values[feature.code_row], 0, False
+    for code in range(1, n_values[feature.code_row] + 1 if by_table else 0):
         style.branches[code] = branch_of(values[code], node, levels, missing)
     for i in range(len(members)):
         expect_item(codes, members[np.uint64(min(i + 32, len(members) - 1))].row)
