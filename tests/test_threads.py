@@ -27,6 +27,16 @@ def test_fits_on_several_threads_at_once_agree_and_leave_no_thread_behind():
     assert set(threading.enumerate()) <= before
 
 
+def test_one_job_starts_no_thread(monkeypatch):
+    def refuse(_):
+        raise AssertionError("A thread was started.")
+
+    wide = np.random.default_rng(0).normal(size=(3000, 800))
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    model = hornbeam.DecisionTreeClassifier(max_depth=2, max_features=700, n_jobs=1)
+    assert model.fit(wide, Y[:3000]).decision_path(wide).shape == (3000, 7)
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_forked_after_a_fit_can_fit():

@@ -87,7 +87,7 @@ class Workspace:
         omits = len(rows) > _FEW_ROWS and not (plan.multiway or plan.on_demand or columns.is_sparse)
         marks = marked(columns.cells, rows, team) if omits else no_marks(len(features))
         bins = binned(plan, columns, rows, features, marks, team) if len(plan.few_valued) else None
-        columns.check()
+        columns.check(team)
         lists = sorted_lists(plan, sample, rows, features, marks, team)
         return cls(plan, root, lists, lists.entries.shape[1], Source(columns, rows, bins), piece)
 

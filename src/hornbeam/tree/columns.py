@@ -10,7 +10,7 @@ import numpy as np
 from hornbeam.arrays import Floats, Ints
 from hornbeam.errors import HornbeamError
 from hornbeam.kernels.cells import Cells, SparseCells, holds_infinity
-from hornbeam.threads import slices, spread, thread_count
+from hornbeam.threads import Team, slices
 from hornbeam.tree.schema import Feature
 
 _CELLS_PER_CHECK = 1 << 18
@@ -28,10 +28,10 @@ class Columns:
     unchecked: bool = False
     """Whether infinity is still to be looked for. Growth and prediction look as they read."""
 
-    def check(self) -> None:
+    def check(self, team: Team | None = None) -> None:
         if self.unchecked:
             parts = slices(self.n_rows, 4 * _CELLS_PER_CHECK // len(self.features))
-            spread(partial(self.check_part, self.cells), parts, thread_count(None))
+            (team or Team(1)).map(partial(self.check_part, self.cells), parts)
             self.unchecked = False
 
     def check_part(self, cells: Cells, rows: slice) -> None:
