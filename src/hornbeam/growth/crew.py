@@ -42,17 +42,21 @@ class _Crew:
             return self.jobs.pop()
 
     def _finish(self, workspace: Workspace) -> None:
+        short_step = _SHORT_STEP
         while workspace.state["n_waiting"] and not self.stopped:
             others_may_idle = self.size > 1 and self.busy + len(self.jobs) <= self.size
-            self.finished(workspace.step(_SHORT_STEP if others_may_idle else STEP))
+            self.finished(workspace.step(short_step if others_may_idle else STEP))
             if self.busy + len(self.jobs) < self.size:
-                self._offer(workspace.give_away(_WORTH_A_THREAD))
+                # A chain of lopsided splits sheds nothing worth giving, so it is asked less often.
+                gave = self._offer(workspace.give_away(_WORTH_A_THREAD))
+                short_step = _SHORT_STEP if gave else min(short_step * 5 // 4, STEP)
 
-    def _offer(self, job: Job | None) -> None:
+    def _offer(self, job: Job | None) -> bool:
         if job:
             with self.changed:
                 self.jobs.append(job)
                 self.changed.notify()
+        return bool(job)
 
 
 def finish_all(jobs: list[Job], team: Team, finished: Callable[[float], None]) -> None:

@@ -12,6 +12,9 @@ from hornbeam.kernels.routing import LevelTable, branch_of
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.verdicts import default_branch, size_limit
 
+_LOPSIDED = 32
+"""Where fewer than one row in so many goes the other way, rows are moved a run at a time."""
+
 
 @generic
 def route_rows(
@@ -61,11 +64,18 @@ def move_rows(
         0,
         0,
     )
-    for i in range(len(members)):
-        branch, n_entries = moves[i], members[i].n_entries
+    i, lopsided = 0, _LOPSIDED * min(n_left, right.n_rows) < len(members)
+    while i < len(members):
+        at = np.uint64(i)
+        branch, n_entries, count = moves[at], np.int64(members[at].n_entries), 1
         number = _either(branch, i - n_right, n_right)
-        out[np.uint64(number + n_left * branch)] = members[i]
-        moves[i], n_right = move_of(0, i, number) + branch, n_right + branch
+        place, move = np.uint64(number + n_left * branch), move_of(0, i, number) + branch
+        out[place], moves[at] = members[at], move
+        while lopsided and i + count < len(members) and moves[np.uint64(i + count)] == branch:
+            at, place, count = np.uint64(i + count), place + np.uint64(1), count + 1
+            out[place], moves[at] = members[at], move
+            n_entries += members[at].n_entries
+        i, n_right = i + count, n_right + branch * count
         right_entries, all_entries = right_entries + n_entries * branch, all_entries + n_entries
     left.row_start, right.row_start = node.row_start, node.row_start + n_left
     left.entry_start, right.entry_start = (

@@ -63,7 +63,13 @@ def summarise(measure: Any, rows: Rows, members: Array, targets: Array, summary:
         summary[k] = 0.0
     for output in range(len(targets)):
         counts, labels = summary[output * measure.rules.max_classes :], targets[output]
-        if measure.rules.max_classes == 2:  # In registers, where no sum waits for a store.
+        if measure.rules.max_classes == 2 and measure.rules.unit_weights:
+            n_second = 0
+            for i in range(len(members)):
+                rows.signal[i] = label = labels[members[i].row]
+                n_second += label
+            counts[0], counts[1] = len(members) - n_second, n_second
+        elif measure.rules.max_classes == 2:  # In registers, where no sum waits for a store.
             first = second = 0.0
             for i in range(len(members)):
                 amount = rows.weight[i] * labels[members[i].row]
