@@ -15,7 +15,7 @@ from tests.growth.reference import assert_same_tree, random_sample
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
 def test_lists_on_demand_give_the_sorted_tree(criterion, monkeypatch):
-    monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(growing, "_CELLS_FOR_ONE_THREAD", 1)
     monkeypatch.setattr(crew, "_SHORT_STEP", 500)
     monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
     for seed in range(120):

@@ -81,7 +81,7 @@ def test_a_fold_with_a_forced_root_is_the_same_in_both_phases(grow_counting):
     [{}, {"algorithm": "c45"}, {"max_features": 1}, {"random_cuts": True}, {"max_leaves": 50}],
 )
 def test_threads_do_not_change_a_bit(options, monkeypatch, grow_counting):
-    monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(growing, "_CELLS_FOR_ONE_THREAD", 1)
     monkeypatch.setattr(threads, "_LEAST_SHARE", 100)
     monkeypatch.setattr(crew, "_SHORT_STEP", 500)
     monkeypatch.setattr(crew, "STEP", 12_000)

@@ -71,7 +71,7 @@ def test_a_fold_with_a_forced_root_gives_the_sorted_tree(check):
 
 
 def test_subtrees_given_to_other_threads_are_tallied_afresh(check, monkeypatch):
-    monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(growing, "_CELLS_FOR_ONE_THREAD", 1)
     monkeypatch.setattr(crew, "_SHORT_STEP", 500)
     monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
     for seed in range(12):
@@ -88,7 +88,7 @@ def test_odd_values_and_the_most_that_a_byte_holds(check):
 
 @pytest.mark.parametrize("targets", ["plain", "whole", "offset", "outliers"])
 def test_inherited_sums_of_numbers_decide_no_tie(targets, check, monkeypatch):
-    monkeypatch.setattr(growing, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(growing, "_CELLS_FOR_ONE_THREAD", 1)
     monkeypatch.setattr(crew, "_SHORT_STEP", 5000)
     monkeypatch.setattr(crew, "_WORTH_A_THREAD", 50)
     for seed in range(12):

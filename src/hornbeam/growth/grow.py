@@ -1,5 +1,6 @@
 """Grows a tree."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -15,7 +16,8 @@ from hornbeam.growth.workspace import Workspace
 from hornbeam.threads import Team, thread_count
 from hornbeam.tree.structure import Tree
 
-_CELLS_PER_THREAD = 1 << 15
+_CELLS_FOR_ONE_THREAD = 1 << 13
+"""Each doubling of threads takes eight times the cells. More would wait on each other's Python."""
 _LARGE_TABLE = 1 << 18
 """Cells. Below this, counting would save less time than its kernels take to load."""
 
@@ -92,7 +94,7 @@ def grow(
     if sample.grower:
         return sample.grower(rows is None)
     plan, rows = plan_for(sample, settings, rows)
-    worthwhile = len(rows) * plan.n_features // _CELLS_PER_THREAD
+    worthwhile = int(math.cbrt(len(rows) * plan.n_features / _CELLS_FOR_ONE_THREAD))
     at_rest = 0.0
 
     def finished(n_rows: float) -> None:
