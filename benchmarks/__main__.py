@@ -5,7 +5,10 @@ import sys
 
 from benchmarks.measuring import hardware
 
-NAMES = "fitting predicting scaling command_line accuracy c45 pictures explaining exports cluster"
+NAMES = (
+    "fitting predicting scaling threads command_line accuracy c45 "
+    "pictures explaining exports cluster"
+)
 
 print(hardware())
 for name in sys.argv[1:] or NAMES.split():

@@ -78,6 +78,7 @@ def _both(name, table, **options):
     ]
 
 
+_RARELY_NOT_ZERO = _table(60_000, 100, kind="rarely not zero")
 KINDS = ("few-valued", "heavy-tailed", "mostly zero", "sorted", "noise", "blanks")
 CLASSIFICATION = [
     Case("150 × 4, full", _table(150, 4, n_classes=3, dtype="float64"), FULL),
@@ -96,7 +97,9 @@ CLASSIFICATION = [
     ),
     *_both("50k × 100 of 0 or 1", _table(50_000, 100, kind="0 or 1")),
     *_both("50k × 100 of 0 or 1, weights", _table(50_000, 100, kind="0 or 1"), weighted=True),
-    *_both("60k × 100 of 1% not zero", _table(60_000, 100, kind="rarely not zero")),
+    *_both("60k × 100 of 1% not zero", _RARELY_NOT_ZERO),
+    # The full tree is over 1,000 deep, and AOCL-DA can grow only this much of it.
+    Case("60k × 100 of 1% not zero, depth 29", _RARELY_NOT_ZERO, {"max_depth": 29}),
     *_both("8k × 1,000 word counts, 4 classes", partial(word_counts, 8_000, 1_000, 4)),
     *_both("10k × 784 pixels, 10 classes", partial(pixels, 10_000)),
     *_both("60k × 40 ratings, 3 classes", _table(60_000, 40, kind="ratings", n_classes=3)),
