@@ -65,7 +65,7 @@ def _lightgbm(X, y, weights, settings):
     options = {
         "max_depth": depth,
         "num_leaves": settings.get(
-            "max_leaf_nodes", 2**depth if depth > 0 else min(len(y) // 6, 2**16)
+            "max_leaf_nodes", min(2 ** (depth if 0 < depth < 16 else 16), len(y) // 6)
         ),
         "min_data_in_leaf": settings.get("min_samples_leaf", 1),
         "histogram_pool_size": 2048,
