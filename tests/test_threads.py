@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -61,6 +62,19 @@ def test_a_joblib_worker_takes_only_its_share_of_the_cores(monkeypatch):
 def test_an_error_on_any_thread_reaches_the_caller():
     with Team(3) as team, pytest.raises(ZeroDivisionError):
         team.map(lambda item: 1 / (item - 5), range(100))
+
+
+def test_a_busy_helper_keeps_no_finished_work_alive():
+    release, counts = threading.Event(), np.arange(3)
+    watched = weakref.ref(counts)
+    with Team(2) as team:
+        team.begin(release.wait)
+        answers = team.map(counts.item, range(3))
+        del counts
+        freed = watched() is None
+        release.set()
+    assert answers == [0, 1, 2]
+    assert freed
 
 
 def test_shares_cover_every_item_once():

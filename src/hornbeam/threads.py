@@ -1,6 +1,7 @@
 """How many threads to use, and running work on them."""
 
 import os
+import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
@@ -82,8 +83,10 @@ class Team:
             finally:
                 list(unclaimed)
 
+        # A cancelled call waits in a busy helper's queue, where it must not keep `work` alive.
+        weak_claim = weakref.proxy(claim)
         helpers: list[Future[None]] = [
-            self._pool.submit(claim) for _ in range(min(self.size, len(items)) - 1)
+            self._pool.submit(weak_claim) for _ in range(min(self.size, len(items)) - 1)
         ]
         claim()
         for helper in helpers:
