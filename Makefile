@@ -1,5 +1,6 @@
-# Needs only Python 3.11 or later. Everything is installed into $(VENV).
-PYTHON ?= python3
+# Needs only the Python that .python-version names. Everything is installed into $(VENV).
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
@@ -37,7 +38,7 @@ benchmarks: $(VENV)/has-test $(VENV)/has-peers
 
 constraints: $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version $(VERSION) \
 		--no-header --no-annotate --quiet --upgrade --output-file constraints.txt
 
 $(BIN)/python:

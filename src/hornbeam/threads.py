@@ -6,12 +6,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from hornbeam.arrays import Ints
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _LEAST_SHARE, _MOST_SHARE = 250_000, 5_000_000
 
@@ -38,7 +35,7 @@ class Team:
         self.size = size
         self._pool = ThreadPoolExecutor(size - 1) if size > 1 else None
 
-    def __enter__(self) -> "Team":
+    def __enter__(self) -> Team:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -69,7 +66,9 @@ class Team:
         assert self._pool
         return self._pool.submit(work)
 
-    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, work: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
         """`work` on every item, with results in order. After an error no new item is begun."""
         if self._pool is None or len(items) < 2:
             return [work(item) for item in items]
@@ -95,7 +94,9 @@ class Team:
         return results
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item], n_threads: int) -> list[Result]:
+def spread[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], n_threads: int
+) -> list[Result]:
     """`work` on every item, in order, on a team of its own."""
     with Team(min(n_threads, len(items))) as team:
         return team.map(work, items)

@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -34,6 +36,18 @@ def test_check_estimator_passes(name):
     results = check_estimator(learner(name), on_fail=None)
     assert len(results) > 45
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+
+
+@every_learner
+def test_every_public_method_has_a_signature_that_tools_can_read(name):
+    model, _, _ = fitted(name)
+    methods = [
+        getattr(owner, attribute)
+        for owner in (model, model.tree_)
+        for attribute, _ in inspect.getmembers(type(owner), inspect.isfunction)
+        if not attribute.startswith("_")
+    ]
+    assert len([inspect.signature(method) for method in methods]) > 25
 
 
 @pytest.mark.parametrize("name", ["DecisionTreeClassifier", "DecisionTreeRegressor"])

@@ -36,7 +36,7 @@ def check_flags(args: Namespace) -> None:
         raise HornbeamError("--confidence steers pruning, which --prune none stops. Give one.")
 
 
-def chosen_learner(args: Namespace, table: Table) -> "TreeEstimator":
+def chosen_learner(args: Namespace, table: Table) -> TreeEstimator:
     """The estimator that the flags describe. What they leave open keeps its default."""
     regression = table.task == "regression"
     estimator: TreeEstimator = getattr(hornbeam, _class_name(args, regression))()

@@ -20,7 +20,7 @@ class Overview:
     notes: list[str]
 
     @classmethod
-    def of(cls, table: Table) -> "Overview":
+    def of(cls, table: Table) -> Overview:
         y, regression = table.y, table.task == "regression"
         classes = {} if regression else {label: n for label, n in y.value_counts().items() if n}
         amounts = (y.min(), y.max()) if regression else None

@@ -43,7 +43,7 @@ def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
     cells = [[harmless(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     sides = sides.ljust(len(widths), sides[-1])[: len(widths)]
-    return ["  ".join(map(_padded, row, widths, sides)).rstrip() for row in cells]
+    return ["  ".join(map(_padded, row, widths, sides, strict=True)).rstrip() for row in cells]
 
 
 def _padded(text: str, width: int, side: str) -> str:

@@ -89,7 +89,7 @@ def remote_cluster(address: str) -> Any:
     """A client of the scheduler at this address."""
     try:
         return Client(address, timeout=_SECONDS_TO_CONNECT)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise HornbeamError(
             f"No Dask scheduler answers at {shown(address)}. "
             'Give an address such as tcp://host:8786, or "local".'

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,14 +25,13 @@ from hornbeam.tree.structure import Tree
 if TYPE_CHECKING:
     from hornbeam.estimators.base import TreeEstimator
 
-Estimator = TypeVar("Estimator", bound="TreeEstimator")
 
 _MOST_LEAVES = 100_000
 """Before a self-sizing tree is pruned, unless the user sets `min_samples_leaf`."""
 _CHOSEN_AFTER_GROWTH = ("ccp_cost", "smoothing")
 
 
-def fit(
+def fit[Estimator: "TreeEstimator"](
     estimator: Estimator, frame: Any, target: Any, client: Any = None, *, sample_weight: Any = None
 ) -> Estimator:
     """Fit the estimator on a Dask DataFrame, and return it as an ordinary fitted model.

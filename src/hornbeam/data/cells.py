@@ -114,7 +114,7 @@ def from_pandas(series: Any) -> Cells:
         return Moments(series.array.tz_convert(None).to_numpy(), str(zone))
     try:
         codes, values = series.factorize()
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         return coded(series.to_numpy(object))
     return _used(codes, values.tolist(), declared=str(dtype).startswith("dictionary"))
 

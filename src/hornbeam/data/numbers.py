@@ -35,7 +35,7 @@ def number_in(value: Any) -> float | None:
         return math.nan if isinstance(value, str) and not value.strip() else float(value)
     except OverflowError:
         return math.inf
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

@@ -70,7 +70,7 @@ def _schema(model: Any) -> Schema:
         return Schema(features, tuple(map(Target, names)), named)
     per_output = model.classes_ if model.n_outputs_ > 1 else [model.classes_]
     classes = [each.astype(object) if each.dtype.kind == "U" else each for each in per_output]
-    return Schema(features, tuple(map(Target, names, classes)), named)
+    return Schema(features, tuple(map(Target, names, classes, strict=True)), named)
 
 
 def _tree(model: Any) -> Tree:

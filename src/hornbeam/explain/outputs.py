@@ -31,8 +31,8 @@ def single_outputs(model: Model) -> list[Model]:
 
 
 def side_by_side(
-    model: Model, table: Callable[[Model, int], "pd.DataFrame"], shared: Collection[str]
-) -> "pd.DataFrame":
+    model: Model, table: Callable[[Model, int], pd.DataFrame], shared: Collection[str]
+) -> pd.DataFrame:
     """`table` of each output. With several, columns outside `shared` end in `_<target>`."""
     tables = [table(single, output) for output, single in enumerate(single_outputs(model))]
     if len(tables) == 1:

@@ -36,7 +36,7 @@ class Partition:
     """The weight set aside."""
 
     @classmethod
-    def of(cls, stump: Tree, blank: float = 0.0) -> "Partition":
+    def of(cls, stump: Tree, blank: float = 0.0) -> Partition:
         return cls(stump.weighted_n_node_samples[stump.leaves], stump.counts[stump.leaves], blank)
 
     @cached_property

@@ -19,7 +19,7 @@ class Ladder:
 
     leaf: int
     """A leaf whose answer is that of the rows that pass no test."""
-    rungs: deque[tuple[tuple[int, ...], "Ladder"]] = field(default_factory=deque)
+    rungs: deque[tuple[tuple[int, ...], Ladder]] = field(default_factory=deque)
     """The nodes whose conditions must all hold, and what follows if they do."""
     nesting: int = 0
 

@@ -88,8 +88,8 @@ def _round(graph: Graph, cells: Cells, stations: Stations, values: Floats) -> Gr
     more = graph("Greater", graph("Size", left[0]), 0)
     types, ranks = (np.bool_, np.int64, np.int64, np.float64, np.float64), (0, 1, 1, 1, 2)
     shapes = [[None] * rank for rank in ranks]
-    inputs = map(declared, (going, row, at, weight, totals), types, shapes)
-    outputs = [*map(declared, (more, *left, added), types, shapes)]
+    inputs = map(declared, (going, row, at, weight, totals), types, shapes, strict=True)
+    outputs = [*map(declared, (more, *left, added), types, shapes, strict=True)]
     counter = declared(count, np.int64, [])
     return helper.make_graph(graph.nodes, "round", [counter, *inputs], outputs, graph.constants)
 

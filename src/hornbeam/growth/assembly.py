@@ -29,7 +29,7 @@ class Piece:
     def fill(self, nodes: Array, summaries: Floats, levels: LevelTable) -> None:
         self.nodes, self.summaries, self.levels = nodes, summaries, levels
 
-    def under(self, index: int) -> "Piece":
+    def under(self, index: int) -> Piece:
         """A new piece, whose root takes the place of this node."""
         piece = self.continued[index] = Piece()
         return piece

@@ -33,7 +33,7 @@ class Buckets:
         team: Team,
         most: int = N_BUCKETS,
         one_in: int = 48,
-    ) -> "Buckets":
+    ) -> Buckets:
         """At `most` so many buckets per feature, of about equal size, from a sample of the rows."""
         n_features, size = len(features), max(min(columns.n_rows // one_in, 8192), 4 * most)
         rows = spaced_rows(columns.n_rows, size)

@@ -47,7 +47,7 @@ class Ready(NamedTuple):
     counts: Floats = _NOT_COUNTED
     buckets: Buckets | None = None
 
-    def part(self, chosen: slice) -> "Ready":
+    def part(self, chosen: slice) -> Ready:
         return Ready(self.nodes[chosen], self.places[chosen], self.counts, self.buckets)
 
 

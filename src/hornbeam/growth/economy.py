@@ -52,7 +52,7 @@ def counting_pays(
         to_count = cells * count + survey + 400_000 * (levels > 6 or plan.best_first)
         return bool(to_count < to_sort or cells * room > most_sorted)
 
-    return np.array(list(map(pays, n_rows.tolist(), depth.tolist())), bool)
+    return np.array(list(map(pays, n_rows.tolist(), depth.tolist(), strict=True)), bool)
 
 
 def density(plan: Plan, sample: Sample) -> float:

@@ -39,7 +39,7 @@ class Weighting:
     """Whether they are then whole numbers with an exact sum."""
 
     @classmethod
-    def of(cls, positive: Floats, settings: Settings) -> "Weighting":
+    def of(cls, positive: Floats, settings: Settings) -> Weighting:
         lightest, heaviest = float(positive.min()), float(positive.max())
         counts_cases = settings.algorithm == "c45"
         if lightest == heaviest and not counts_cases:

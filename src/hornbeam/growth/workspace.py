@@ -79,7 +79,7 @@ class Workspace:
     @classmethod
     def of_rows(
         cls, plan: Plan, sample: Sample, rows: Ints, root: Array, piece: Piece, team: Team
-    ) -> "Workspace":
+    ) -> Workspace:
         columns, features = sample.columns, plan.features.copy()
         rows = rows.astype(np.uint32, copy=False)
         if plan.criterion == ABSOLUTE_ERROR:  # Children keep this order, so no node has to sort.
@@ -137,7 +137,7 @@ class Workspace:
             entries=longer(lists.entries, state["need_entries"], axis=1),
         )
 
-    def give_away(self, least_work: int) -> Callable[[], "Workspace"] | None:
+    def give_away(self, least_work: int) -> Callable[[], Workspace] | None:
         """Part with the largest node that waits behind the next, if it is worth a new workspace."""
         nodes, lists = self.grown.nodes, self.lists
         waiting = self.grown.waiting[: self.state["n_waiting"]]

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import binding as llvm
@@ -13,9 +13,6 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.types.misc import unliteral
 from numba.extending import overload
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 
 _VECTORISED: set[str] = set()
 
@@ -92,7 +89,7 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile, on first use, a function that Python calls. It releases the GIL."""
     function.__qualname__ += f"_{_DIGEST}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
@@ -101,13 +98,13 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def vectorised_kernel(function: Function) -> Function:
+def vectorised_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel whose loops are long and plain enough to repay unrolling and vectorising."""
     _VECTORISED.add(f"{function.__name__}_{_DIGEST}")
     return kernel(function)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels and other helpers call."""
     compiled = numba.njit(**_INNER)(function)
     template_for = compiled.get_call_template
@@ -119,7 +116,7 @@ def helper(function: Function) -> Function:
 _VARIANTS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
 
 
-def generic(default: Function) -> Function:
+def generic[Function: Callable[..., Any]](default: Function) -> Function:
     """A helper chosen at compile time by the named-tuple class of its first argument.
 
     Only the variant in use is compiled, so a classifier never waits for regression's code.
@@ -133,7 +130,9 @@ def generic(default: Function) -> Function:
     return default
 
 
-def variant(of: Callable[..., Any], *classes: type) -> Callable[[Function], Function]:
+def variant[Function: Callable[..., Any]](
+    of: Callable[..., Any], *classes: type
+) -> Callable[[Function], Function]:
     """Register the body that a `generic` helper has for these classes."""
 
     def register(function: Function) -> Function:

@@ -67,7 +67,7 @@ def move_rows(
     i, lopsided = 0, _LOPSIDED * min(n_left, right.n_rows) < len(members)
     while i < len(members):
         at = np.uint64(i)
-        branch, n_entries, count = moves[at], np.int64(members[at].n_entries), 1
+        branch, n_entries, count = moves[at], members[at].n_entries, 1
         number = _either(branch, i - n_right, n_right)
         place, move = np.uint64(number + n_left * branch), move_of(0, i, number) + branch
         out[place], moves[at] = members[at], move

@@ -74,7 +74,7 @@ class Columns:
             return np.asarray(store[:, [feature]].toarray()[:, 0])
         return np.asarray(store[feature] if isinstance(store, list) else store[:, feature])
 
-    def take(self, rows: Ints | slice) -> "Columns":
+    def take(self, rows: Ints | slice) -> Columns:
         store = self.store
         part: Any = [values[rows] for values in store] if isinstance(store, list) else store[rows]
         n_rows = len(range(self.n_rows)[rows]) if isinstance(rows, slice) else len(rows)

@@ -42,7 +42,7 @@ class Interval:
         exact = values.astype(np.float64, copy=False)
         return np.where(np.isnan(exact), self.missing, (low < exact) & (exact <= high) & self.known)
 
-    def narrowed(self, deeper: "Interval") -> "Interval":
+    def narrowed(self, deeper: Interval) -> Interval:
         """This condition together with one that a descendant puts on the same column."""
         return Interval(
             self.feature,
@@ -77,7 +77,7 @@ class Levels:
         """Every known category that passes."""
         return frozenset(range(n_levels)) - self.excluded if self.missing else self.codes
 
-    def narrowed(self, deeper: "Levels") -> "Levels":
+    def narrowed(self, deeper: Levels) -> Levels:
         """This condition together with one that a descendant puts on the same column."""
         if self.missing:
             excluded = self.excluded | deeper.excluded if deeper.missing else frozenset()

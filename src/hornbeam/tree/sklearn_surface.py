@@ -16,7 +16,7 @@ class SklearnSurface:
     """A base of `Tree`. Here `X` holds encoded cells: numbers, and positions for categories."""
 
     @property
-    def _tree(self) -> "Tree":
+    def _tree(self) -> Tree:
         return cast("Tree", self)
 
     @property
@@ -59,7 +59,7 @@ class SklearnSurface:
             reach[node] = reach[tree.parent[node]] * step
         out += tree.value[tree.leaves, 0, 0] @ reach[tree.leaves]
 
-    def _columns(self, X: Any) -> "Columns":
+    def _columns(self, X: Any) -> Columns:
         from scipy import sparse
 
         from hornbeam.tree.columns import checked_columns

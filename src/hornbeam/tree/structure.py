@@ -206,11 +206,11 @@ class Tree(SklearnSurface):
         remains: Bools = self.sum_down(collapse.astype(np.intp)) == collapse
         return remains
 
-    def prune(self, collapse: Bools) -> "Tree":
+    def prune(self, collapse: Bools) -> Tree:
         """The tree in which every node marked in `collapse` is a leaf."""
         return self.select(np.flatnonzero(self.survivors(collapse)), self.parent)
 
-    def select(self, nodes: Ints, parent: Ints) -> "Tree":
+    def select(self, nodes: Ints, parent: Ints) -> Tree:
         """The tree made of `nodes`, given in their new preorder, under `parent` (in old ids)."""
         new_id = np.full(self.node_count, NO_NODE)
         new_id[nodes] = np.arange(len(nodes))
@@ -229,7 +229,7 @@ class Tree(SklearnSurface):
             level_branch=self.level_branch[listed],
         )
 
-    def graft(self, subtrees: "dict[int, Tree]") -> "Tree":
+    def graft(self, subtrees: dict[int, Tree]) -> Tree:
         """The tree with each given node's subtree replaced. No such node lies under another."""
         parts = [self, *subtrees.values()]
         firsts = offsets(np.array([part.node_count for part in parts]))[1:-1].tolist()

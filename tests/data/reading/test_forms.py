@@ -73,7 +73,7 @@ def swapped(number, thousands):
 def aligned(table, gap):
     rows = list(csv.reader(io.StringIO(text(table, na_rep="?"))))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join(gap.join(map(str.rjust, row, widths)) + "\n" for row in rows)
+    return "".join(gap.join(map(str.rjust, row, widths, strict=True)) + "\n" for row in rows)
 
 
 def markdown(table):

@@ -3,7 +3,6 @@
 import csv
 from collections.abc import Iterable, Iterator, Sized
 from itertools import chain, islice
-from typing import TypeVar
 
 from hornbeam.data.reading.body import grid_of_rows, only_data, table_in_rows
 from hornbeam.data.reading.bulk import read_in_bulk
@@ -13,8 +12,6 @@ from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.layout import find_layout
 from hornbeam.data.reading.source import Text
 from hornbeam.errors import HornbeamError
-
-Item = TypeVar("Item", bound=Sized)
 
 DIALECT_LINES = 200
 HEAD_ROWS = 1000
@@ -38,7 +35,7 @@ def read_delimited(text: Text, job: Job) -> Grid:
         return table_in_rows(chain(head, following, rows), layout, dialect.separator, job)
 
 
-def _first(items: Iterable[Item], most: int) -> list[Item]:
+def _first[Item: Sized](items: Iterable[Item], most: int) -> list[Item]:
     """The first lines or rows, and fewer of them if they are long."""
     first, size = [], 0
     for item in islice(items, most):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,6 @@ from hornbeam.data.reading.job import Job
 from hornbeam.data.reading.marks import are_marks, without_marks
 from hornbeam.data.written_dates import date_orders, parse_moment
 from hornbeam.data.written_numbers import decimal_marks, is_plain, parse_number
-
-Parsed = TypeVar("Parsed")
 
 SAMPLED_TEXTS = 1000
 PARSED_TEXTS = 40
@@ -30,14 +28,14 @@ class Words:
     texts: list[str]
 
     @classmethod
-    def of(cls, cells: Any) -> "Words":
+    def of(cls, cells: Any) -> Words:
         """From a Series or an array, of text or of any other values."""
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
         return cls(
             codes, [cell if type(cell) is str else spell(cell) for cell in distinct.tolist()]
         )
 
-    def take(self, rows: Array) -> "Words":
+    def take(self, rows: Array) -> Words:
         codes, used = pd.factorize(self.codes[rows])
         return Words(codes, [self.texts[code] for code in used.tolist()])
 
@@ -109,7 +107,7 @@ def find_habits(columns: Iterable[Words], separator: str | None, job: Job) -> Ha
     return Habits(separator, decimal, order, frozenset(marks))
 
 
-def _all_parsed(results: Iterable[Parsed | None]) -> list[Parsed]:
+def _all_parsed[Parsed](results: Iterable[Parsed | None]) -> list[Parsed]:
     parsed = []
     for result in results:
         if result is None:
@@ -146,7 +144,7 @@ class Grid:
     def names(self) -> list[str]:
         return list(self.columns)
 
-    def take(self, kept: Array) -> "Grid":
+    def take(self, kept: Array) -> Grid:
         """The rows where `kept` is true."""
         if kept.all():
             return self
@@ -154,7 +152,7 @@ class Grid:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, rows=self.rows[rows])
 
-    def spelled(self, names: Collection[str]) -> "Grid":
+    def spelled(self, names: Collection[str]) -> Grid:
         """With these columns as text. Ask for all at once: it can cost a pass over the file."""
         parsed = [name for name in names if not isinstance(self.columns[name], Words)]
         if not parsed:

@@ -31,7 +31,7 @@ class ReadOptions:
         checked_language(self.lang)
         try:
             "".encode(self.encoding or "utf-8")
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise HornbeamError(
                 f'--encoding: "{self.encoding}" is unknown. Try utf-8 or gbk.'
             ) from None

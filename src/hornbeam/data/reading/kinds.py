@@ -110,7 +110,7 @@ class Present:
     texts: list[str]
 
     @classmethod
-    def of(cls, words: Words, job: Job) -> "Present":
+    def of(cls, words: Words, job: Job) -> Present:
         present = ~np.fromiter(are_marks(words.texts, job.options.missing), bool)
         return cls(words, np.flatnonzero(present), list(compress(words.texts, present.tolist())))
 

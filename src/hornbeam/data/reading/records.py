@@ -79,7 +79,7 @@ def _with_pandas_types(frame: pd.DataFrame, description: bytes) -> pd.DataFrame:
     """Parquet holds a duration or a period as a bare integer, and pandas notes its unit."""
     try:
         types = {one["field_name"]: one["numpy_type"] for one in _parsed(description)["columns"]}
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return frame
     for name in frame.columns:
         if types.get(name) in DURATIONS:
@@ -128,7 +128,7 @@ def read_json(text: Text, job: Job, as_array: bool) -> Grid:
 def _parsed(text: str | bytes) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -73,7 +73,7 @@ class Unpacker(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: "bytearray | memoryview") -> int:  # type: ignore[override]
+    def readinto(self, buffer: bytearray | memoryview) -> int:  # type: ignore[override]
         if self.stream.tell() > MAX_UNPACKED_BYTES:
             raise HornbeamError(
                 f"The file unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GiB. Unpack it first."

@@ -57,7 +57,7 @@ def _text(cell: object, decimal: str) -> str:
     return spell(cell).replace(".", decimal) if isinstance(cell, float) else spell(cell)
 
 
-def _chosen_sheet(workbook: "CalamineWorkbook", job: Job) -> "CalamineSheet":
+def _chosen_sheet(workbook: CalamineWorkbook, job: Job) -> CalamineSheet:
     """The sheet asked for, by name or by position from 1, or else the likeliest."""
     names, wanted = workbook.sheet_names, job.options.sheet
     if wanted is not None:
@@ -70,9 +70,7 @@ def _chosen_sheet(workbook: "CalamineWorkbook", job: Job) -> "CalamineSheet":
     return sheet
 
 
-def _likeliest_sheet(
-    workbook: "CalamineWorkbook", expected: set[str]
-) -> tuple[str, "CalamineSheet"]:
+def _likeliest_sheet(workbook: CalamineWorkbook, expected: set[str]) -> tuple[str, CalamineSheet]:
     """The first with a table that has an expected column, or else with any table."""
     best, best_rank = None, -1
     for name in workbook.sheet_names:
@@ -88,7 +86,7 @@ def _likeliest_sheet(
     return best
 
 
-def _sheet(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+def _sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
     from python_calamine import MergedCellsNotSupported
 
     try:
