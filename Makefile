@@ -3,19 +3,21 @@ VERSION := $(shell cat .python-version)
 PYTHON ?= python$(VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 KERNEL_TESTS := tests/growth/test_exact_splits.py tests/growth/test_same_tree.py \
 	tests/growth/test_multiway.py tests/growth/test_tallies.py tests/growth/test_on_demand.py \
 	tests/growth/test_twigs.py tests/growth/test_marking.py
 
-.PHONY: demo test lint unit-tests bounds-tests sklearn-tests benchmarks constraints
+.PHONY: demo install test lint unit-tests bounds-tests sklearn-tests benchmarks constraints
 
 demo: $(VENV)/has-package
 	$(BIN)/python examples/demo.py
 
-# The two test runs compile separately, so each takes a core from the start.
-test: lint
-	$(MAKE) --jobs 2 --output-sync bounds-tests unit-tests
+install: $(VENV)/has-test
+
+# The two test runs compile separately, so they run side by side.
+test: install
+	$(MAKE) --jobs 2 --output-sync lint bounds-tests unit-tests
 
 lint: $(VENV)/has-test
 	$(BIN)/ruff check
