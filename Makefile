@@ -4,6 +4,8 @@ PYTHON ?= python$(VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# pip compiles nothing, so Python must be free to keep the bytecode of what it imports.
+unexport PYTHONDONTWRITEBYTECODE
 KERNEL_TESTS := tests/growth/test_exact_splits.py tests/growth/test_same_tree.py \
 	tests/growth/test_multiway.py tests/growth/test_tallies.py tests/growth/test_on_demand.py \
 	tests/growth/test_twigs.py tests/growth/test_marking.py
