@@ -2,10 +2,13 @@
 
 import tracemalloc
 
+import numpy as np
+
 import hornbeam
 from benchmarks.cases import FULL, REFERENCE
 from benchmarks.measuring import print_table, seconds
 from benchmarks.tables import generated
+from hornbeam.threads import slices
 
 
 def memory():
@@ -21,13 +24,21 @@ def memory():
             yield f"1M × 20 {kind}, {name}", model.get_n_leaves(), f"{(peak - kept) / X.nbytes:.2f}"
 
 
-def growth():
-    X, y = generated(10_000_000, 20)
-    model, before = hornbeam.DecisionTreeClassifier(**REFERENCE), None
-    for n_rows in (100_000, 1_000_000, 10_000_000):
-        taken = seconds(model.fit, X[:n_rows], y[:n_rows], budget=4)
-        yield f"{n_rows:,}", f"{taken:.3g}", f"{taken / before:.1f}×" if before else ""
-        before = taken
+def growth(sizes=(100_000, 1_000_000, 10_000_000), n_rounds=7):
+    """Every size fits the same rows, a stretch at a time, and the sizes take turns.
+
+    Short fits repeated on one stretch would find it in the cache, and more often meet a quiet host.
+    """
+    X, y = generated(sizes[-1], 20)
+    model = hornbeam.DecisionTreeClassifier(**REFERENCE)
+
+    def mean_seconds(n_rows):
+        stretches = slices(len(y), n_rows)
+        return np.mean([seconds(model.fit, X[rows], y[rows], most=1) for rows in stretches])
+
+    least = np.min([[mean_seconds(n_rows) for n_rows in sizes] for _ in range(n_rounds)], axis=0)
+    for i, n_rows in enumerate(sizes):
+        yield f"{n_rows:,}", f"{least[i]:.3g}", f"{least[i] / least[i - 1]:.1f}×" if i else ""
 
 
 def main():
