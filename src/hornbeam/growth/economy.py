@@ -123,7 +123,7 @@ def finer_buckets(
 ) -> int | None:
     """Buckets per feature with which to code `n_cells` again, if these nodes opened too many."""
     # Chance moves a cut's sums by the root of the rows, and a bucket must hide less than that.
-    per_root = 8 if plan.max_classes > 2 else 4
+    per_root = 6 if plan.max_classes > 2 else 4
     most = min(max(int(per_root * math.sqrt(n_rows.max())), 4 * N_BUCKETS), _MOST_BUCKETS)
     n_more = len(n_rows) * n_buckets * (most / N_BUCKETS - 1)
     saved_per_level = 35 * n_opened - 6 * n_more * (plan.width(0) + 2)
