@@ -6,6 +6,7 @@ hornbeam gets each table as it is. Peers get text columns as codes, made outside
 """
 
 import sys
+from functools import partial
 from statistics import geometric_mean
 
 import numpy as np
@@ -14,29 +15,39 @@ import sklearn.tree
 import hornbeam
 from benchmarks import peers
 from benchmarks.cases import CLASSIFICATION, OTHER_TASKS
-from benchmarks.measuring import print_header, print_row, timed
+from benchmarks.measuring import print_header, print_row, timed_in_turns
 from benchmarks.tables import as_numbers
 
 LARGE = 2_000_000
 
 
-def time_estimator(library, case, X, y, weights, **options):
+def estimator_fit(library, case, X, y, weights, **options):
+    """Work that fits, and gives a way to score."""
     kind = library.DecisionTreeRegressor if case.regression else library.DecisionTreeClassifier
     model = kind(**case.settings, random_state=0, **options)
     if library is hornbeam:
         model.fit(X, y, sample_weight=weights)  # Compiles, if this is the first of its kind.
-    taken, _ = timed(lambda: model.fit(X, y, sample_weight=weights), budget=0.7)
-    return taken, model.score(X, y, sample_weight=weights)
+    return lambda: partial(model.fit(X, y, sample_weight=weights).score, X, y, weights)
 
 
-def time_peers(case, X, y, weights):
-    """Each peer that can grow this tree: its time and its score."""
-    results = {}
-    for name, fit in peers.INSTALLED.items():
-        taken, predict = timed(fit, X, y, weights, case.settings, budget=0.3)
-        if predict:
-            results[name] = taken, np.average(predict() == y, weights=weights)
-    return results
+def peer_fit(name, case, X, y, weights):
+    """The same for another peer, which gives no way to score if it cannot grow this tree."""
+    predict = peers.INSTALLED[name](X, y, weights, case.settings)
+    return predict and (lambda: np.average(predict() == y, weights=weights))
+
+
+def time_sides(case, X, y, others):
+    """The time and score of each side that can grow this tree."""
+    weights = np.random.default_rng(1).exponential(size=len(y)) if case.weighted else None
+    numbers = as_numbers(X)
+    has_text = {"str", "category"} & set(map(str, getattr(X, "dtypes", ())))
+    works = {
+        "ours": estimator_fit(hornbeam, case, X, y, weights),
+        "alone": estimator_fit(hornbeam, case, X, y, weights, n_jobs=1),
+        "theirs": estimator_fit(sklearn.tree, case, numbers if has_text else X, y, weights),
+    } | {name: partial(peer_fit, name, case, numbers, y, weights) for name in others}
+    timings = timed_in_turns(works)
+    return {name: (taken, score()) for name, (taken, score) in timings.items() if score}
 
 
 def run(cases, others):
@@ -52,14 +63,8 @@ def run(cases, others):
     large = []
     for case in cases:
         X, y = case.table()
-        weights = np.random.default_rng(1).exponential(size=len(y)) if case.weighted else None
-        ours = time_estimator(hornbeam, case, X, y, weights)
-        alone = time_estimator(hornbeam, case, X, y, weights, n_jobs=1)
-        numbers = as_numbers(X)
-        has_text = getattr(X, "dtypes", None) is not None and "str" in map(str, X.dtypes)
-        native = not has_text and "category" not in map(str, getattr(X, "dtypes", ()))
-        theirs = time_estimator(sklearn.tree, case, X if native else numbers, y, weights)
-        results = time_peers(case, numbers, y, weights) if others else {}
+        results = time_sides(case, X, y, others)
+        ours, alone, theirs = map(results.pop, ("ours", "alone", "theirs"))
         lead = min((taken for taken, _ in results.values()), default=np.nan) / ours[0]
         shown = [
             "{:.3g} ({:.3f})".format(*result) if result else ""

@@ -21,6 +21,19 @@ def seconds(work, *arguments, **limits):
     return timed(work, *arguments, **limits)[0]
 
 
+def timed_in_turns(works, n_rounds=3, slow=2.0):
+    """`timed` for each named piece of work. They take turns, so that all meet the same host.
+
+    Work that takes over `slow` seconds runs once.
+    """
+    results = {name: timed(work, budget=0.3) for name, work in works.items()}
+    for _ in range(n_rounds - 1):
+        for name, (least, result) in results.items():
+            if least < slow:
+                results[name] = min(least, seconds(works[name], budget=0.3)), result
+    return results
+
+
 def print_row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
