@@ -24,9 +24,9 @@ def sort_cells(features: Array, values: Floats, entries: Array, rows: Ints = _BY
     starts, stops = features["start"], features["stop"]
     longest, span = int((stops - starts).max()), entries[starts[0] : stops[-1]]
     even = longest * len(features) == len(span)
-    pack(features, values, entries, 0 if even else len(features).bit_length() + 1)
+    lossy = pack(features, values, entries, 0 if even else len(features).bit_length() + 1)
     (span.reshape(len(features), longest) if even else span).sort()
-    unpack(features, values, entries, rows, np.empty(longest))
+    unpack(features, values, entries, rows, np.empty(longest), lossy)
 
 
 def sorted_lists(

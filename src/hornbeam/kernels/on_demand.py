@@ -134,9 +134,9 @@ def _list_and_search(
         _draw_cut(measure, rows, own, entries, best, seed)
         return
     style.listed[0].stop, style.listed[0].complete = len(members), True
-    pack(style.listed, own, entries, 0)
+    lossy = pack(style.listed, own, entries, 0)
     _quicksort(entries, style.stops, seed)
-    unpack(style.listed, own, entries, entries, style.values[1])
+    unpack(style.listed, own, entries, entries, style.values[1], lossy)
     n_known = count_up_to(entries, own, np.inf)
     tally(measure.search, rows, entries[n_known:], rows.sums[BLANK])
     _search_list(style, measure, rows, groups, feature, entries[:n_known], own, members, best, seed)

@@ -50,17 +50,22 @@ def _position_mask(length: int) -> int:
 
 
 @vectorised_kernel
-def pack(features: Array, values: Array, entries: Array, tag_bits: int) -> None:
+def pack(features: Array, values: Array, entries: Array, tag_bits: int) -> bool:
     """Write each cell's sort key, with its position in its list in place of the lowest bits.
 
     With `tag_bits`, the list's number leads the key, so that one sort orders all the lists.
+    True if that cost any value a bit, so that equal keys may hide different values.
     """
+    lost = 0
     for j in range(len(features)):
         span = slice(features[j].start, features[j].stop)
         cells, packed = values[span], entries[span]
         mask, tag = _position_mask(len(cells)), j << 64 - tag_bits if tag_bits else 0
+        dropped = (mask + 1 << tag_bits) - 1
         for i in range(len(cells)):
             packed[i] = (sort_key(cells[i]) >> tag_bits) + tag & ~mask | i
+            lost |= np.float64(cells[i]).view(np.int64) & dropped  # type: ignore[assignment]
+    return lost != 0
 
 
 @helper
@@ -80,32 +85,42 @@ def _finish_sorting(cells: Array, packed: Array, mask: int, spare: Array) -> Non
 
 
 @helper
-def _write_entries(feature: Record, cells: Array, packed: Array, mask: int, rows: Array) -> bool:
+def _write_entries(
+    feature: Record, cells: Array, packed: Array, mask: int, rows: Array, lossy: bool
+) -> bool:
     """Rewrite sorted keys as entries. False, with nothing written, if values are out of order."""
     disordered = False
-    for i in range(1, len(packed)):
+    for i in range(1, len(packed) if lossy else 0):
         if (packed[i] ^ packed[i - 1]) & ~mask == 0:  # Only equal keys need their values read.
             disordered |= cells[packed[i] & mask] < cells[packed[i - 1] & mask]
     if disordered:
         return False
     last, first = ~packed[0], 0
     for i in range(len(packed)):
-        at = packed[i] & mask
-        if (packed[i] ^ last) & ~mask or cells[at] > cells[first]:
-            first = at
+        at, is_new = packed[i] & mask, (packed[i] ^ last) & ~mask != 0
+        if lossy and not is_new:
+            is_new = cells[at] > cells[first]
+        first += (at - first) * is_new
         last = packed[i]
         packed[i] = (feature.start + first) << 32 | (at if feature.complete else rows[at])
     return True
 
 
 @kernel
-def unpack(features: Array, values: Array, entries: Array, rows: Array, spare: Array) -> None:
-    """Turn sorted keys into entries. A cell's row is in `rows`; if complete, is its position."""
+def unpack(
+    features: Array, values: Array, entries: Array, rows: Array, spare: Array, lossy: bool
+) -> None:
+    """Turn sorted keys into entries. A cell's row is in `rows`; if complete, is its position.
+
+    `lossy` is what `pack` gave.
+    """
     for j in range(len(features)):
         span = slice(features[j].start, features[j].stop)
         cells, packed = values[span], entries[span]
         mask = _position_mask(len(cells))
-        while len(cells) and not _write_entries(features[j], cells, packed, mask, rows[span]):
+        while len(cells) and not _write_entries(
+            features[j], cells, packed, mask, rows[span], lossy
+        ):
             _finish_sorting(cells, packed, mask, spare)
 
 
