@@ -6,9 +6,8 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 # pip compiles nothing, so Python must be free to keep the bytecode of what it imports.
 unexport PYTHONDONTWRITEBYTECODE
-SEARCH_TESTS := $(patsubst %,tests/growth/test_%.py,tallies on_demand twigs marking)
-KERNEL_TESTS := $(patsubst %,tests/growth/test_%.py,exact_splits same_tree multiway sorted_lists) \
-	$(SEARCH_TESTS)
+KERNEL_TESTS := $(patsubst %,tests/growth/test_%.py, \
+	exact_splits same_tree multiway tallies on_demand twigs marking sorted_lists)
 
 .PHONY: demo install test lint unit-tests bounds-tests sklearn-tests benchmarks constraints
 
@@ -17,10 +16,9 @@ demo: $(VENV)/has-package
 
 install: $(VENV)/has-test
 
-# The two test runs compile separately, so they run side by side. The searches take long to compile,
-# so here they are tested only with bounds checks; `make unit-tests` alone tests them without.
+# The two test runs compile separately, so they run side by side.
 test: install
-	$(MAKE) --jobs 2 --output-sync lint bounds-tests unit-tests LEFT_OUT="$(SEARCH_TESTS)"
+	$(MAKE) --jobs 2 --output-sync lint bounds-tests unit-tests
 
 lint: $(VENV)/has-test
 	$(BIN)/ruff check
@@ -29,7 +27,7 @@ lint: $(VENV)/has-test
 	$(BIN)/lint-imports
 
 unit-tests: $(VENV)/has-test
-	$(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile $(LEFT_OUT:%=--ignore=%)
+	$(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
 
 # Numba ignores the flag on a warm cache, so this run keeps a cache of its own.
 bounds-tests: $(VENV)/has-test

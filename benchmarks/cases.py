@@ -24,6 +24,13 @@ class Case:
     weighted: bool = False
     regression: bool = False
 
+    def estimator(self, library, **options):
+        kind = library.DecisionTreeRegressor if self.regression else library.DecisionTreeClassifier
+        return kind(**self.settings, random_state=0, **options)
+
+    def weights(self, n_rows):
+        return np.random.default_rng(1).exponential(size=n_rows) if self.weighted else None
+
 
 def _table(*shape, form=lambda X: X, **options):
     def make():

@@ -23,8 +23,7 @@ LARGE = 2_000_000
 
 def estimator_fit(library, case, X, y, weights, **options):
     """Work that fits, and gives a way to score."""
-    kind = library.DecisionTreeRegressor if case.regression else library.DecisionTreeClassifier
-    model = kind(**case.settings, random_state=0, **options)
+    model = case.estimator(library, **options)
     if library is hornbeam:
         model.fit(X, y, sample_weight=weights)  # Compiles, if this is the first of its kind.
     return lambda: partial(model.fit(X, y, sample_weight=weights).score, X, y, weights)
@@ -38,7 +37,7 @@ def peer_fit(name, case, X, y, weights):
 
 def time_sides(case, X, y, others):
     """The time and score of each side that can grow this tree."""
-    weights = np.random.default_rng(1).exponential(size=len(y)) if case.weighted else None
+    weights = case.weights(len(y))
     numbers = as_numbers(X)
     has_text = {"str", "category"} & set(map(str, getattr(X, "dtypes", ())))
     works = {

@@ -41,9 +41,8 @@ def times(model, work, answer):
 
 def fitting(case):
     X, y = case.table()
-    weights = np.random.default_rng(1).exponential(size=len(y)) if case.weighted else None
-    kind = hornbeam.DecisionTreeRegressor if case.regression else hornbeam.DecisionTreeClassifier
-    model = kind(**case.settings, random_state=0)
+    weights = case.weights(len(y))
+    model = case.estimator(hornbeam)
     return case.name, *times(model, lambda: model.fit(X, y, weights), lambda: model.tree_.threshold)
 
 
