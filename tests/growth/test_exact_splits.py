@@ -65,6 +65,20 @@ def test_subsets_are_exact_to_twelve_levels_and_beyond_for_two_classes(n_levels,
         assert_exact(sample, Settings(max_depth=1, min_rows_leaf=leaf))
 
 
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("leaf", [1, 4])
+def test_levels_of_one_class_are_merged_without_loss(criterion, leaf):
+    for seed in range(8):
+        sample = one_category(np.random.default_rng(seed), 9, 4, 14)
+        assert_exact(sample, Settings(criterion=criterion, max_depth=2, min_rows_leaf=leaf))
+
+
+def test_many_levels_of_one_row_each_are_parted_by_class():
+    sample = one_category(np.random.default_rng(0), 60, 5, 60)
+    tree, sizes = grow(sample, Settings()), np.bincount(sample.targets[0])
+    assert sorted(tree.n_node_samples[tree.leaves]) == sorted(sizes)
+
+
 def test_the_heuristic_for_many_levels_and_classes_comes_close():
     for seed in range(2):
         sample = one_category(np.random.default_rng(seed), 13, 4, 200)

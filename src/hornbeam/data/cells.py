@@ -11,6 +11,8 @@ from hornbeam.data.names import shown
 from hornbeam.errors import HornbeamError
 
 _SMALL_RANGE = 2**16
+_FIRST_CELLS = 1 << 13
+"""Those that most often show every value of a column."""
 _ODD_FACTOR = 0x9E3779B1
 
 
@@ -205,7 +207,9 @@ def _by_digest(text: Array) -> Coded | None:
 def _used(codes: Ints, values: list[Any], declared: bool = False) -> Coded:
     """Drop the values that no cell holds."""
     occurs = np.zeros(len(values) + 1, np.bool_)
-    occurs[codes] = True
+    occurs[codes[:_FIRST_CELLS]] = True
+    if not occurs[:-1].all():
+        occurs[codes[_FIRST_CELLS:]] = True
     whole = Coded(codes, values, declared)
     if occurs[:-1].all():
         return whole

@@ -171,6 +171,7 @@ class Plan:
             np.empty((most + 1, width)),
             np.empty(most + 2 + PARTIAL_ROWS),
             np.empty(most + 1 + PARTIAL_ROWS, np.int64),
+            np.empty(most + 1, np.uint32),
             np.empty((PARTIAL_ROWS if most else 0, width)),
             new_level_table(self.level_room),
         )

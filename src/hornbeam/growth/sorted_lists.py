@@ -10,7 +10,7 @@ from hornbeam.kernels.cells import Cells
 from hornbeam.kernels.gathering import Marks, gather
 from hornbeam.kernels.lists import Lists
 from hornbeam.kernels.records import MEMBER
-from hornbeam.kernels.sorting import pack, sort_whole_numbers, survey_lists, unpack
+from hornbeam.kernels.sorting import MOST_STEPS, pack, sort_round_numbers, survey_lists, unpack
 from hornbeam.threads import Team, slices
 from hornbeam.tree.structure import offsets
 
@@ -90,8 +90,9 @@ def _dense_lists(
     def build(part: slice) -> None:
         gather(cells, rows, features[part], marks.words, values, owners)
         left = np.zeros(part.stop - part.start + 2, np.bool_)
-        room = np.empty((2, lengths[part].max() + 2), np.int64)
-        sort_whole_numbers(features[part], values, entries[0], owners, room, left[1:])
+        longest = lengths[part].max()
+        room = np.empty(longest, np.int64), np.empty(MOST_STEPS * longest, np.int64)
+        sort_round_numbers(features[part], values, entries[0], owners, room, left[1:])
         for first, stop in (
             (np.flatnonzero(left[1:] != left[:-1]) + part.start).reshape(-1, 2).tolist()
         ):

@@ -37,7 +37,7 @@ def _set_aside(
     tally, sums, own = style.tally, style.sums, style.shelf[style.tally.n_shelved].T
     for b in range(own.shape[1]):
         own[ROWS, b] = own[WEIGHT, b] = own[SLOTS, b] = 0.0
-    add_rows(style, measure, rows, own, held_by(lists, node)[0], lists.targets[0], 1.0)
+    add_rows(style, measure, rows, own, held_by(lists, node)[0], lists.targets[0], 1.0, False)
     for b in style.present[: tally.n_present]:
         sums[ROWS, b] = sums[WEIGHT, b] = sums[ROWS, b] - own[ROWS, b]
         sums[SLOTS, b] -= own[SLOTS, b]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import count_below, expect_item
+from hornbeam.kernels.cells import count_below, expect_item, four_from
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.impurity import Numbers, clear, combine
 from hornbeam.kernels.lanes import add_to
@@ -35,22 +35,37 @@ def is_numeric(measure: Any) -> bool:
 
 @generic
 def _add_row(
-    measure: Any, style: Any, sums: Array, listed: Array, target: Any, weight: float
+    measure: Any, style: Any, sums: Array, listed: Array, target: Any, weight: float, marking: bool
 ) -> None:
-    own, sizes = sums[SLOTS + np.uint32(target)], sums[ROWS]
-    if measure.rules.unit_weights:  # The slots are counts of rows, and need no other plane.
-        for at in range(len(listed)):
-            b = listed[at]
-            own[b], style.seen[b] = own[b] + weight, True
-        return
-    for at in range(len(listed)):
+    own, sizes, whole = sums[SLOTS + np.uint32(target)], sums[ROWS], len(listed) & -4
+    unit = measure.rules.unit_weights  # The slots are then counts of rows, and need no other plane.
+    for at in range(0, whole, 4):
+        a, b, c, d = four_from(listed, at)
+        own[a], own[b], own[c], own[d] = (
+            own[a] + weight,
+            own[b] + weight,
+            own[c] + weight,
+            own[d] + weight,
+        )
+        if not unit:
+            sizes[a], sizes[b], sizes[c], sizes[d] = (
+                sizes[a] + 1,
+                sizes[b] + 1,
+                sizes[c] + 1,
+                sizes[d] + 1,
+            )
+    for at in range(whole, len(listed)):
         b = listed[at]
-        own[b], sizes[b] = own[b] + weight, sizes[b] + 1
+        own[b] += weight
+        if not unit:
+            sizes[b] += 1
+    for at in range(len(listed) if unit and marking else 0):
+        style.seen[listed[at]] = True
 
 
 @variant(_add_row, Numbers)
 def _add_number(
-    measure: Any, style: Any, sums: Array, listed: Array, target: Any, weight: float
+    measure: Any, style: Any, sums: Array, listed: Array, target: Any, weight: float, marking: bool
 ) -> None:
     amounts, whole = (1.0, weight, weight * (target - style.tally.centre), 0.0), len(listed) & -4
     for at in range(0, whole, 4):
@@ -64,7 +79,14 @@ def _add_number(
 
 @helper
 def add_rows(
-    style: Any, measure: Any, rows: Rows, sums: Array, members: Array, targets: Array, sign: float
+    style: Any,
+    measure: Any,
+    rows: Rows,
+    sums: Array,
+    members: Array,
+    targets: Array,
+    sign: float,
+    marking: bool,
 ) -> None:
     """Add rows to the sums, or take them off. Only the node in hand's can have weights."""
     bins = style.bins
@@ -76,7 +98,7 @@ def add_rows(
             expect_item(bins.listed, ahead[1])
         row = members[i].row
         listed = bins.listed[bins.spans[row, 0] : bins.spans[row, 1]]
-        _add_row(measure, style, sums, listed, targets[row], sign * rows.weight[i])
+        _add_row(measure, style, sums, listed, targets[row], sign * rows.weight[i], marking)
 
 
 @helper
@@ -100,7 +122,7 @@ def sum_afresh(
             plane[b] = 0.0
     for b in range(len(style.seen) if counts_only and not is_child else 0):
         style.seen[b] = False
-    add_rows(style, measure, rows, style.sums, members, targets, 1.0)
+    add_rows(style, measure, rows, style.sums, members, targets, 1.0, not is_child)
     if not is_child:
         list_present(style)
 
@@ -119,7 +141,7 @@ def sum_node(measure: Any, style: Any, rows: Rows, lists: Lists, grown: Any, ind
     sibling = sibling_of(tally, grown.nodes, index)
     if measure.rules.unit_weights and sibling != NONE and grown.nodes[sibling].n_rows < node.n_rows:
         members = held_by(lists, grown.nodes[sibling])[0]
-        add_rows(style, measure, rows, style.sums, members, labels, -1.0)
+        add_rows(style, measure, rows, style.sums, members, labels, -1.0, False)
     else:
         sum_afresh(style, measure, rows, held_by(lists, node)[0], labels, sibling != NONE)
     summary, n_planes = grown.summaries[index], 0
@@ -150,7 +172,8 @@ def group_values(
     first = count_below(present, feature.bucket_start)
     own = present[first : count_below(present, feature.bucket_start + feature.n_buckets)]
     rest, n_values, values[0] = stats[0], 1, feature.implicit
-    combine(rest, sums[TOTAL], 0.0, sums[TOTAL], width)
+    has_rest = feature.bucket_start >= style.bins.first_number
+    combine(rest, sums[TOTAL], has_rest - 1.0, sums[TOTAL], width)
     clear(sums[BLANK], width)
     for i in range(len(own) - 1, -1, -1):
         values[n_values] = value = style.bins.about[own[i]].value
@@ -159,7 +182,7 @@ def group_values(
             group[SLOTS + k] = amount = style.sums[style.planes[k], own[i]]
             in_slots += amount
         group[ROWS], group[WEIGHT] = size_of(measure, style.sums, own[i], in_slots)
-        combine(rest, rest, -1.0, group, width)
+        combine(rest, rest, -1.0, group, width * has_rest)
         n_values += group[ROWS] > 0 and not np.isnan(value)
     combine(stats[n_values], sums[BLANK], 0.0, sums[BLANK], width)
     return n_values

@@ -6,9 +6,18 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import Cells, are_consecutive, cell, copy_run, expect_block, expect_cell
+from hornbeam.kernels.cells import (
+    Cells,
+    are_consecutive,
+    cell,
+    copy_run,
+    expect_block,
+    expect_cell,
+    four_from,
+)
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 from hornbeam.kernels.gathering import BLOCK, Marks, list_marked
+from hornbeam.kernels.lanes import unlike
 from hornbeam.kernels.records import record_type
 from hornbeam.kernels.sorting import sort_key, sort_pairs
 
@@ -149,7 +158,10 @@ def code_values(
             code = found[count]
             for i in range(len(own)):
                 own[i] = code
-            for i in range(count):
+            for i in range(0, count & -4, 4):
+                (a, b, c, d), four = four_from(places.view(np.uint64), i), four_from(found, i)
+                out[a], out[b], out[c], out[d] = four
+            for i in range(count & -4, count):
                 out[np.uint64(places[i])] = found[i]
 
 
@@ -203,10 +215,12 @@ def list_bins(
             places[i] = 0
         for j in range(len(of_row)):
             codes, omitted, word = of_row[j, first:], np.uint8(bin_of[j, 0]), 0
-            for i in range(0 if bin_of[j, 0] == N_CODES else n_rows):
+            count = 0 if bin_of[j, 0] == N_CODES else n_rows
+            for i in range(count % BLOCK):
                 word |= int(codes[i] != omitted) << i
+            words[j] = word = unlike(codes, 0, omitted) if count == BLOCK else word
+            for i in range(count if word else 0):
                 places[i] += codes[i] != omitted
-            words[j] = word
         for i in range(n_rows):
             spans[first + i, 0], spans[first + i, 1] = length, length + places[i]
             places[i], length = length, length + places[i]

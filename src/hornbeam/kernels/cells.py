@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant, vectorised_kernel
+from hornbeam.kernels.records import LOW_HALF
 
 _INFINITY = np.float32(np.inf)
 
@@ -68,14 +69,26 @@ def _prefetch(_: Any, address: Any) -> Any:
 @helper
 def count_below(rising: Array, item: float) -> int:
     """How many of the sorted items are less than `item`."""
-    low, high = 0, len(rising)
-    while low < high:
-        middle = (low + high) >> 1
-        if rising[middle] < item:
-            low = middle + 1
-        else:
-            high = middle
+    low, length = 0, len(rising)
+    while length:  # In arithmetic: a jump would be mispredicted half the time.
+        half = length >> 1
+        low += length - half & -int(rising[np.uint64(low + half)] < item)
+        length = half
     return low
+
+
+@helper
+def four_from(array: Array, at: int) -> tuple[Any, Any, Any, Any]:
+    """Adjacent items. A load can wait to learn where earlier stores go, so loads come in fours."""
+    first, second = array[np.uint64(at)], array[np.uint64(at + 1)]
+    return first, second, array[np.uint64(at + 2)], array[np.uint64(at + 3)]
+
+
+@helper
+def four_named(array: Array, entries: Array, at: int) -> tuple[Any, Any, Any, Any]:
+    """The items whose places are the low halves of four adjacent entries."""
+    a, b, c, d = four_from(entries, at)
+    return array[a & LOW_HALF], array[b & LOW_HALF], array[c & LOW_HALF], array[d & LOW_HALF]
 
 
 @helper

@@ -10,9 +10,9 @@ from hornbeam.kernels.compiler import generic, helper
 from hornbeam.kernels.impurity import (
     can_stand_alone,
     combine,
-    cost,
     cost_of_terms,
     discounted,
+    side_costs,
     single_gain,
     term,
     value_of,
@@ -20,14 +20,14 @@ from hornbeam.kernels.impurity import (
 from hornbeam.kernels.records import ENTROPY, GINI, LOW_HALF, POISSON, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.sorting import value_at
 from hornbeam.kernels.targets import LEFT, LEFT_TERMS, RIGHT, RIGHT_TERMS, TOTAL, TRIAL, Rows, tally
-from hornbeam.kernels.verdicts import offer
+from hornbeam.kernels.verdicts import beats, offer
 
 
 @helper
 def side_gain(measure: Any, sums: Array, left: Array) -> float:
-    """The gain of the split with these rows on its left. Puts the others in `sums[RIGHT]`."""
-    combine(sums[RIGHT], sums[TOTAL], -1.0, left, measure.search.width)
-    return measure.search.cost - cost(measure, left) - cost(measure, sums[RIGHT])
+    """The gain of the split with these rows on its left."""
+    own, others = side_costs(measure, sums[TOTAL], left, sums[RIGHT])
+    return measure.search.cost - own - others
 
 
 @helper
@@ -36,6 +36,9 @@ def offer_side(
 ) -> tuple[bool, float]:
     """Offer the split with these rows on its left. Gives whether it was kept, and its gain."""
     search, right, gain = measure.search, sums[RIGHT], side_gain(measure, sums, left)
+    if beats(search, best.gain, gain):
+        return False, gain
+    combine(right, sums[TOTAL], -1.0, left, search.width)
     if not (can_stand_alone(measure, left) and can_stand_alone(measure, right)):
         return False, gain
     values = (value_of(measure, left), value_of(measure, right)) if search.direction else (0.0, 0.0)
@@ -105,26 +108,20 @@ def _out_of_reach(search: Record, left: float, squares: tuple[float, float], bar
 def _scan_squares(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
 ) -> None:
-    """The scan for many classes in which each side's sum of squares changes by one product.
-
-    That gives Gini's gain; and with the squares scaled, chi-squared, a ceiling on entropy's.
-    """
+    """The scan for Gini with many classes: each side's sum of squares changes by one product."""
     search, sums, slots, weights = measure.search, rows.sums, rows.slot[0], rows.weight
-    total, left, scales = sums[TOTAL], sums[TRIAL], sums[LEFT_TERMS]
-    whole, gini = search.weight, measure.rules.criterion == GINI
-    for k in range(SLOTS, search.width):
-        left[k], scales[k] = sums[LEFT, k], 1.0 if gini else whole / (total[k] * math.log(2))
+    total, left, whole = sums[TOTAL], sums[TRIAL], search.weight
+    combine(left, sums[LEFT], 0.0, sums[LEFT], search.width)
     # Squares of whole numbers add up exactly only below 2**53.
-    weight, exact = sums[LEFT, WEIGHT], gini and measure.rules.exact_sums and whole < 9e7
-    unparted = -search.cost if gini else whole / math.log(2)
+    weight, exact = sums[LEFT, WEIGHT], measure.rules.exact_sums and whole < 9e7
     # With inexact weights the running sums drift, so they only pick the cuts to work out afresh.
     slack = 0.0 if exact else 16 * search.tolerance * whole * whole
     start, worth_a_leap = 0, 16 + 2 * search.width
     while start < len(entries):
         left_squares = right_squares = 0.0
         for k in range(SLOTS, search.width):
-            left_squares += scales[k] * left[k] * left[k]
-            right_squares += scales[k] * (total[k] - left[k]) * (total[k] - left[k])
+            left_squares += left[k] * left[k]
+            right_squares += (total[k] - left[k]) * (total[k] - left[k])
         stop, bar = len(entries), best.gain - search.tolerance
         if exact and search.counts_rows and stop - start > worth_a_leap:
             leap = _out_of_reach(search, weight, (left_squares, right_squares), bar)
@@ -137,11 +134,11 @@ def _scan_squares(
                 start, weight = stop, weight + (stop - start)
                 continue
             stop = min(stop, start + 4 * worth_a_leap)
-        bar += unparted
+        bar -= search.cost
         for i in range(start, stop):
             row = entries[np.uint64(i)] & LOW_HALF
             k, amount = slots[row], weights[row]
-            midway, twice = left[k] + amount / 2, 2 * amount * scales[k]
+            midway, twice = left[k] + amount / 2, 2 * amount
             left[k] += amount
             left_squares += twice * midway
             right_squares -= twice * (total[k] - midway)
@@ -157,8 +154,39 @@ def _scan_squares(
                     offer(search, best, gain, (left[ROWS], weight), (0.0, 0.0), gap)
                 else:
                     offer_side(measure, sums, left, best, gap)
-                bar = best.gain - search.tolerance + unparted
+                bar = best.gain - search.tolerance - search.cost
         start = stop
+
+
+@helper
+def _scan_slopes(
+    measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
+) -> None:
+    """The scan for entropy with many classes, which keeps a ceiling on the gain without logarithms.
+
+    Gain is convex, so a row adds at most its weight times ln x, where x is its class's share on the
+    left over that on the right, once it has moved. And ln x <= (x - 1)(x + 5) / (4x + 2).
+    """
+    search, sums, slots, weights = measure.search, rows.sums, rows.slot[0], rows.weight
+    total, left, whole, rounding = sums[TOTAL], sums[TRIAL], search.weight, search.least_weight
+    combine(left, sums[LEFT], 0.0, sums[LEFT], search.width)
+    weight, scale, slack = left[WEIGHT], 1 / (whole * whole), 16 * search.tolerance
+    most, bar = np.inf if left[ROWS] else 0.0, (best.gain - slack) * math.log(2)
+    for i in range(len(entries)):
+        row = entries[i] & LOW_HALF
+        k, amount = slots[row], weights[row]
+        left[k] = own = left[k] + amount
+        weight += amount
+        # Sums are out by up to `rounding`, and each is taken at the end that raises x.
+        others, lighter = total[k] - own - rounding, weight - rounding
+        over = (own + rounding) * (whole + rounding - weight) * scale
+        under = (others if others > 0 else 0.0) * (lighter if lighter > 0 else 0.0) * scale
+        most += amount * (over - under) * (over + 5 * under) / (under * (4 * over + 2 * under))
+        if most < bar or not can_cut_after(entries, i, beyond):
+            continue
+        left[ROWS], left[WEIGHT] = sums[LEFT, ROWS] + i + 1, weight
+        gain = offer_side(measure, sums, left, best, gap_after(entries, values, i, beyond))[1]
+        most, bar = gain * math.log(2), (best.gain - slack) * math.log(2)
 
 
 @helper
@@ -235,15 +263,6 @@ def _scan_runs(
         start = stop
 
 
-@helper
-def _squares_serve(rules: Record, search: Record) -> bool:
-    if rules.n_outputs > 1 or search.direction:
-        return False
-    # Whole weights have their logarithms in a table. Many classes make a cut dear to work out.
-    dear_logs = not (rules.exact_sums or rules.multiway) and search.width <= SLOTS + 8
-    return rules.criterion == GINI or (rules.criterion == ENTROPY and dear_logs)
-
-
 @generic
 def scan(
     measure: Any, rows: Rows, entries: Array, values: Array, beyond: float, best: Record
@@ -252,11 +271,16 @@ def scan(
 
     `beyond` is the next value after the run: infinity if only blanks follow, NaN for no cut there.
     """
-    if measure.search.single:
+    search, rules = measure.search, measure.rules
+    plain = rules.n_outputs == 1 and not search.direction
+    populous = search.n_rows > 16 * (search.width - 8)  # Many thin classes loosen a slope's bound.
+    if search.single:
         _scan_signal(measure, rows, entries, values, beyond, best)
-    elif _has_long_runs(measure.search, entries):
+    elif _has_long_runs(search, entries):
         _scan_runs(measure, rows, entries, values, beyond, best)
-    elif _squares_serve(measure.rules, measure.search):
+    elif plain and rules.criterion == GINI:
         _scan_squares(measure, rows, entries, values, beyond, best)
+    elif plain and rules.criterion == ENTROPY and populous:
+        _scan_slopes(measure, rows, entries, values, beyond, best)
     else:
         _scan_slots(measure, rows, entries, values, beyond, best)

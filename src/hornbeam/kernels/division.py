@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
+from hornbeam.kernels.cells import four_from, four_named
 from hornbeam.kernels.compiler import generic, helper
 from hornbeam.kernels.lists import Lists, count_up_to, ends_in_blank, held_by
 from hornbeam.kernels.records import LOW_HALF, NONE, OPEN, Record
@@ -100,14 +101,23 @@ def move_of(branch: int, number: int, new_number: int) -> int:
 
 
 @helper
+def _put(out: Array, entry: int, move: int, both: int, right: int) -> int:
+    """Append an entry to its child's list. `both` is the sum of their ends. Gives the right's."""
+    out[np.uint64(_either(move, both - right, right))] = entry + (move >> 32)
+    return right + (move & 1)
+
+
+@helper
 def copy_to_two(entries: Array, moves: Array, children: Array, out: Array) -> None:
     first, second = children[0], children[1]
     right = right_start = second.entry_start + second.n_entries
-    both = first.entry_start + first.n_entries + right
-    for i in range(len(entries)):
-        move = moves[entries[i] & LOW_HALF]
-        out[np.uint64(_either(move, both + i - right, right))] = entries[i] + (move >> 32)
-        right += move & 1
+    both, whole = first.entry_start + first.n_entries + right, len(entries) & -4
+    for i in range(0, whole, 4):
+        (a, b, c, d), own = four_from(entries, i), four_named(moves, entries, i)
+        right = _put(out, b, own[1], both + i + 1, _put(out, a, own[0], both + i, right))
+        right = _put(out, d, own[3], both + i + 3, _put(out, c, own[2], both + i + 2, right))
+    for i in range(whole, len(entries)):
+        right = _put(out, entries[i], moves[entries[i] & LOW_HALF], both + i, right)
     first.n_entries += len(entries) - (right - right_start)
     second.n_entries += right - right_start
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.ceilings import by_distance, ceiling, travel_in
+from hornbeam.kernels.cells import four_from
 from hornbeam.kernels.compiler import generic, helper, variant
 from hornbeam.kernels.counting import CLOSED, ONE_VALUE, OPENED
 from hornbeam.kernels.cuts import side_gain
-from hornbeam.kernels.impurity import Numbers, combine, cost_of_terms, single_gain, term
+from hornbeam.kernels.impurity import Numbers, combine, side_costs, single_gain
 from hornbeam.kernels.lists import blank_sides
-from hornbeam.kernels.records import GINI, NONE, ROWS, SLOTS, WEIGHT, Record
-from hornbeam.kernels.targets import BLANK, LEFT, TOTAL
+from hornbeam.kernels.records import GINI, NONE, ROWS, WEIGHT, Record
+from hornbeam.kernels.targets import BLANK, LEFT, RIGHT, TOTAL
 from hornbeam.kernels.verdicts import fits
 
 
@@ -22,6 +23,18 @@ def passes(search: Record, sums: Array, counts: Array) -> int:
     """Note a feature's blanks. Gives the number of sides that they can take."""
     combine(sums[BLANK], counts[0], 0.0, counts[0], search.width)
     return 2 if counts[0, ROWS] else 1
+
+
+@helper
+def take_in(side: Array, counts: Array, start: int, stop: int, width: int) -> None:
+    """Add a run of buckets to a side, in order."""
+    whole = start + (stop - start & -4)
+    for at in range(start, whole, 4):
+        a, b, c, d = four_from(counts, at)
+        for k in range(width):
+            side[k] = side[k] + a[k] + b[k] + c[k] + d[k]
+    for at in range(whole, stop):
+        combine(side, side, 1.0, counts[np.uint64(at)], width)
 
 
 @helper
@@ -46,16 +59,6 @@ def _edges_of_signal(
     return best
 
 
-@helper
-def _side_costs(measure: Any, total: Array, left: Array) -> tuple[float, float]:
-    search, weight, own_terms, other_terms = measure.search, left[WEIGHT], 0.0, 0.0
-    for k in range(search.width - SLOTS):
-        own_terms += term(measure, left[np.uint32(SLOTS + k)])
-        other_terms += term(measure, total[np.uint32(SLOTS + k)] - left[np.uint32(SLOTS + k)])
-    others = cost_of_terms(measure, other_terms, search.weight - weight)
-    return cost_of_terms(measure, own_terms, weight), others
-
-
 @generic
 def _edges(measure: Any, sums: Array, counts: Array, ceilings: Array, best: float) -> float:
     """One pass of `best_edge`, from the side in `sums[LEFT]`."""
@@ -67,7 +70,7 @@ def _edges(measure: Any, sums: Array, counts: Array, ceilings: Array, best: floa
         if b and not counts[b, ROWS]:
             continue
         combine(left, left, 1.0 * (b > 0), counts[b], search.width)
-        through, after = _side_costs(measure, sums[TOTAL], left)
+        through, after = side_costs(measure, sums[TOTAL], left, sums[RIGHT])
         gain = search.cost - through - after
         if measure.rules.criterion == GINI:
             # No row is further than √2 from the node's class shares.
@@ -118,17 +121,17 @@ def mark_live(
     search, n_cells, any_live = measure.search, 0, False
     for attempt in range(passes(search, sums, counts)):
         blank_sides(search, sums, attempt)
+        taken = 1
         for b in range(1, len(counts)):
-            undecided = counts[b, ROWS] and live[b] == CLOSED and ceilings[b] >= floor
-            if undecided and np.isnan(only[b]) and not ceiling(measure, sums, counts[b]) < floor:
+            if not (ceilings[b] >= floor and live[b] == CLOSED and counts[b, ROWS]):
+                continue
+            one_value = not np.isnan(only[b])
+            take_in(sums[LEFT], counts, taken, b + one_value, search.width)
+            taken = b + one_value
+            if one_value and not side_gain(measure, sums, sums[LEFT]) < floor:
+                live[b] = ONE_VALUE
+            elif not (one_value or ceiling(measure, sums, counts[b]) < floor):
                 live[b] = OPENED
                 n_cells += int(counts[b, ROWS])
-            combine(sums[LEFT], sums[LEFT], 1.0, counts[b], search.width)
-            if (
-                undecided
-                and not np.isnan(only[b])
-                and not side_gain(measure, sums, sums[LEFT]) < floor
-            ):
-                live[b] = ONE_VALUE
             any_live |= live[b] != CLOSED
     return n_cells if any_live else NONE

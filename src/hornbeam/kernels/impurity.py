@@ -11,7 +11,7 @@ import numpy as np
 
 from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import generic, helper, variant
-from hornbeam.kernels.records import ENTROPY, POISSON, ROWS, SLOTS, WEIGHT, Record
+from hornbeam.kernels.records import ENTROPY, GINI, POISSON, ROWS, SLOTS, WEIGHT, Record
 
 
 class Classes(NamedTuple):
@@ -64,15 +64,37 @@ def cost_of_terms(measure: Any, terms: float, weight: float) -> float:
 
 @helper
 def sum_of_terms(measure: Any, stats: Array) -> float:
-    terms, slots = 0.0, stats[SLOTS : measure.search.width]
-    for k in range(len(slots)):
-        terms += term(measure, slots[k])
+    terms = 0.0
+    for k in range(measure.search.width - SLOTS):
+        terms += term(measure, stats[np.uint32(SLOTS + k)])
     return terms
 
 
 @generic
 def cost(measure: Any, stats: Array) -> float:
     return cost_of_terms(measure, sum_of_terms(measure, stats), stats[WEIGHT])
+
+
+@generic
+def side_costs(measure: Any, total: Array, left: Array, room: Array) -> tuple[float, float]:
+    """The cost of one side of a split, and of the other."""
+    combine(room, total, -1.0, left, measure.search.width)
+    return cost(measure, left), cost(measure, room)
+
+
+@variant(side_costs, Classes)
+def _class_costs(measure: Any, total: Array, left: Array, room: Array) -> tuple[float, float]:
+    search, weight, own, others = measure.search, left[WEIGHT], 0.0, 0.0
+    n_slots, gini = search.width - SLOTS, measure.rules.criterion == GINI
+    for k in range(n_slots * gini):
+        amount = left[np.uint32(SLOTS + k)]
+        rest = total[np.uint32(SLOTS + k)] - amount
+        own, others = own + amount * amount, others + rest * rest
+    for k in range(0 if gini else n_slots):
+        own += term(measure, left[np.uint32(SLOTS + k)])
+        others += term(measure, total[np.uint32(SLOTS + k)] - left[np.uint32(SLOTS + k)])
+    others = cost_of_terms(measure, others, total[WEIGHT] - weight)
+    return cost_of_terms(measure, own, weight), others
 
 
 @helper

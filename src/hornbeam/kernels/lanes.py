@@ -36,7 +36,7 @@ _WHOLES = ir.VectorType(ir.IntType(64), N_LANES)
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, N_LANES)(order))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, len(order))(order))
 
 
 def _as_vector(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -162,6 +162,20 @@ def add_to(_: Any, array: Any, at: Any, amounts: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, at, amounts), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def unlike(_: Any, array: Any, at: Any, byte: Any) -> Any:
+    """A bit for each of 64 adjacent bytes, set where it is not this one."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        stored = ir.VectorType(ir.IntType(8), 64)
+        held = builder.load(_items(context, builder, signature, args, stored), typ=stored, align=1)
+        one = builder.insert_element(stored(ir.Undefined), args[2], _INT32(0))
+        flags = builder.icmp_unsigned("!=", held, _shuffled(builder, one, [0] * 64))
+        return builder.bitcast(flags, ir.IntType(64))
+
+    return types.int64(array, at, types.uint8), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]

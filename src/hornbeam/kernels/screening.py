@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hornbeam.arrays import Array
+from hornbeam.kernels.cells import four_named
 from hornbeam.kernels.compiler import generic, helper
 from hornbeam.kernels.impurity import travel
 from hornbeam.kernels.lists import Lists, count_up_to, ends_in_blank
@@ -72,12 +73,7 @@ def _singly(
 @helper
 def _four(amounts: Array, entries: Array, at: int) -> tuple[float, float]:
     """The sum of four entries' amounts, and of their sizes."""
-    a, b = (
-        amounts[entries[np.uint64(at)] & LOW_HALF],
-        amounts[entries[np.uint64(at + 1)] & LOW_HALF],
-    )
-    c = amounts[entries[np.uint64(at + 2)] & LOW_HALF]
-    d = amounts[entries[np.uint64(at + 3)] & LOW_HALF]
+    a, b, c, d = four_named(amounts, entries, at)
     return (a + b) + (c + d), (abs(a) + abs(b)) + (abs(c) + abs(d))
 
 

@@ -11,6 +11,8 @@ from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 from hornbeam.kernels.records import LOW_HALF, Record
 
 _ALL_BUT_SIGN = 2**63 - 1
+MOST_STEPS = 4
+"""Per cell. With more, counting costs more than sorting."""
 
 
 @helper
@@ -125,45 +127,62 @@ def unpack(
 
 
 @helper
-def _whole_range(cells: Array) -> tuple[float, float]:
-    """The least and greatest of cells that are whole numbers or blank; NaN if one is neither."""
-    low, high = np.inf, -np.inf
+def _grid(cells: Array, most_steps: int) -> tuple[float, float, float]:
+    """The lowest cell, the steps per unit that the first cells' decimals need, and all the steps.
+
+    The last is infinite where there would be far too many.
+    """
+    scale, low, high = 1.0, np.inf, -np.inf
+    for value in cells[:32]:
+        while abs(value * scale - np.rint(value * scale)) > 1e-3 * min(abs(value * scale), 1.0):
+            scale *= 10
+            if scale > most_steps:
+                return low, scale, np.inf
     for value in cells:
-        if np.floor(value) < value:
-            return np.nan, np.nan
         low, high = value if value < low else low, value if value > high else high
-    return low, high
+    return low, scale, (high - low) * scale + 1.5
 
 
 @kernel
-def sort_whole_numbers(
-    features: Array, values: Array, entries: Array, rows: Array, room: Array, left: Array
+def sort_round_numbers(
+    features: Array,
+    values: Array,
+    entries: Array,
+    rows: Array,
+    room: tuple[Array, Array],
+    left: Array,
 ) -> None:
-    """Write, by counting, the lists whose values are few whole numbers. Marks the others in `left`.
+    """Write, by counting, the lists whose values take few decimal steps. Marks others in `left`.
 
-    `rows` is as for `unpack`. `room` is (2, longest list + 2).
+    `rows` is as for `unpack`. `room` is as long as the longest list, and `MOST_STEPS` times that.
     """
+    ranks, steps = room
     for j in range(len(features)):
-        start, stop = features[j].start, features[j].stop
-        cells, out = values[start:stop], entries[start:stop]
-        low, high = _whole_range(cells)
-        left[j] = not 0 <= high - low <= len(cells)
+        start, stop, complete = features[j].start, features[j].stop, features[j].complete
+        cells, out, owners = values[start:stop], entries[start:stop], rows[start:stop]
+        low, scale, n_steps = _grid(cells, MOST_STEPS * len(cells))
+        left[j] = not 0 < n_steps < MOST_STEPS * len(cells)
         if left[j]:
             continue
-        blank = high - low + 1
-        places, keys = room[0, : int(blank) + 1], room[1]
-        for k in range(len(places)):
-            places[k] = 0
+        for k in range(int(n_steps) + 1):  # Blanks take the last.
+            steps[k] = 0
         for i in range(len(cells)):
-            at = np.uint32(cells[i] - low if cells[i] >= low else blank)
-            places[at], keys[at] = places[at] + 1, start + i << 32
-        before = 0
-        for k in range(len(places)):
-            places[k], before = before, before + places[k]
+            step = (cells[i] - low) * scale + 0.5
+            ranks[i] = int(step if step < n_steps else n_steps)
+        for i in range(len(cells)):  # A step notes one of its cells, above a count of them.
+            at = np.uint32(ranks[i])
+            rank = steps[at] & LOW_HALF
+            steps[at], ranks[i] = (i << 32) + rank + 1, rank << 32 | at
+        before, mixed = 0, False
+        for k in range(int(n_steps) + 1):
+            count = steps[k] & LOW_HALF
+            steps[k], before = steps[k] - count + before, before + count
         for i in range(len(cells)):
-            at = np.uint32(cells[i] - low if cells[i] >= low else blank)
-            row = i if features[j].complete else rows[start + i]
-            out[np.uint64(places[at])], places[at] = keys[at] | row, places[at] + 1
+            found = steps[ranks[i] & LOW_HALF]
+            mixed |= abs(cells[i] - value_at(cells, found)) > 0
+            entry = (found >> 32) + start << 32 | (i if complete else owners[i])
+            out[found + (ranks[i] >> 32) & LOW_HALF] = entry
+        left[j] = mixed
 
 
 @kernel

@@ -12,10 +12,12 @@ from hornbeam.kernels.impurity import clear, combine, cost
 from hornbeam.kernels.records import ENTROPY, NONE, ROWS, SLOTS, WEIGHT, Record
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.kernels.sorting import sort_pairs
-from hornbeam.kernels.targets import LEFT, LEFT_TERMS, RIGHT_TERMS, TOTAL, TRIAL
+from hornbeam.kernels.targets import LEFT, LEFT_TERMS, TOTAL, TRIAL
 from hornbeam.kernels.verdicts import beats, uniform
 
 MOST_EXACT_LEVELS = 12
+_FEW_GROUPS = 7
+"""So few cost less to search exactly than to rank."""
 PARTIAL_ROWS = 2 * (MOST_EXACT_LEVELS + 2)
 _NO_GAP = (np.nan, np.nan)
 
@@ -26,6 +28,8 @@ class Groups(NamedTuple):
     stats: Array
     key: Array
     order: Array
+    merged: Array
+    """Where each group went, when those of one class were merged."""
     partial: Array
     """Room for both sides' statistics at each depth of the exact search."""
     chosen: LevelTable
@@ -35,32 +39,31 @@ class Groups(NamedTuple):
 @generic
 def rank_groups(measure: Any, sums: Array, stats: Array, keys: Array) -> None:
     """Place the groups on a line: by mean signal, or along the main axis of their slot shares."""
-    width, total, axis, pull = (
-        measure.search.width,
-        sums[TOTAL],
-        sums[LEFT_TERMS],
-        sums[RIGHT_TERMS],
-    )
+    width, total, axis = measure.search.width, sums[TOTAL], sums[LEFT_TERMS]
     if measure.search.single:
         for g in range(len(keys)):
             keys[g] = stats[g, width - 1] / stats[g, WEIGHT]
         return
     for k in range(SLOTS, width):
         axis[k] = math.sqrt(k)  # Any start will do that no symmetry of the classes cancels.
-    for _ in range(5):  # Power iteration.
-        clear(pull, width)
-        size = 1e-300
+    mean_key = 0.0  # It would be 0 but for rounding, which a heavy class would magnify.
+    for turn in range(5):  # Power iteration.
+        size, centre = 1e-300, 0.0
+        for i in range(width - SLOTS):
+            slot = np.uint32(SLOTS + i)
+            pull = -mean_key * total[slot]
+            for g in range(len(keys) if turn else 0):
+                pull += keys[g] * stats[g, slot]
+            axis[slot] = pull if turn else axis[slot]
+            size, centre = max(size, abs(axis[slot])), centre + axis[slot] * total[slot]
+        centre, scale, mean_key = centre / total[WEIGHT], 1 / size, 0.0
         for g in range(len(keys)):
-            share, along = stats[g, WEIGHT] / total[WEIGHT], 0.0
-            for k in range(SLOTS, width):
-                along += axis[k] * (stats[g, k] - share * total[k])
-            keys[g] = along / stats[g, WEIGHT]
-            for k in range(SLOTS, width):
-                pull[k] += keys[g] * (stats[g, k] - share * total[k])
-        for k in range(SLOTS, width):
-            size = max(size, abs(pull[k]))
-        for k in range(SLOTS, width):
-            axis[k] = pull[k] / size
+            along, weight = -centre, stats[g, WEIGHT]
+            for i in range(width - SLOTS):  # By shares, so that groups of one class tie exactly.
+                along += axis[np.uint32(SLOTS + i)] * (stats[g, np.uint32(SLOTS + i)] / weight)
+            keys[g] = along * scale
+            mean_key += keys[g] * weight
+        mean_key /= total[WEIGHT]
 
 
 @helper
@@ -159,6 +162,50 @@ def draw_subset(
 
 
 @helper
+def _merge_pure(measure: Any, sums: Array, groups: Groups, n: int) -> int:
+    """Merge the groups that hold only the same class. Gives the number that remain.
+
+    Cost is concave, so unless a limit on size binds, no best subset parts them.
+    """
+    search, rules, stats, leaders = measure.search, measure.rules, groups.stats, sums[LEFT_TERMS]
+    unlimited = search.fewest <= 1 and search.lightest <= 0 and not search.direction
+    merges = unlimited and rules.exact_sums and rules.n_outputs == 1 and search.width > SLOTS + 1
+    count = 0
+    clear(leaders, search.width)
+    for g in range(n):
+        only = 0
+        for i in range((search.width - SLOTS) * merges):
+            only += (SLOTS + i) * (stats[g, np.uint32(SLOTS + i)] == stats[g, WEIGHT])
+        joins = only > 0 and leaders[only] > 0
+        groups.merged[g] = place = int(leaders[only]) - 1 if joins else count
+        combine(stats[place], stats[g], 1.0 * joins, stats[place], search.width * (place != g))
+        leaders[only], count = place + 1, count + (not joins)
+    return count
+
+
+@helper
+def _search_subsets(
+    measure: Any, sums: Array, groups: Groups, sides: Array, small: bool, best: Record
+) -> None:
+    search, n = measure.search, len(sides)
+    apart = search.cost
+    for g in range(n):
+        apart -= cost(measure, groups.stats[g])
+    settled = not beats(search, apart, best.gain)  # No subset gains more than all levels apart.
+    if not settled and (search.single or not small):
+        if not small:
+            best.gain = -np.inf  # Single moves may lift a subset from under the floor.
+        rank_groups(measure, sums, groups.stats, groups.key[:n])
+        most = _cut_in_order(measure, sums, groups, sides, best)
+        # With one signal the best subset is a cut in this order, unless a limit forbade it.
+        settled = search.single and not beats(search, most, best.gain)
+    if small and not settled:
+        _search_all(measure, sums, groups, sides, best)
+    elif best.found and not settled:
+        _move_singly(measure, sums, groups.stats, sides, best)
+
+
+@helper
 def best_subset(
     measure: Any,
     sums: Array,
@@ -179,21 +226,11 @@ def best_subset(
     if rules.random_cuts:
         draw_subset(measure, sums, groups.stats, sides, best, seed)
     else:
-        small, apart = n_levels <= MOST_EXACT_LEVELS, search.cost
-        for g in range(n):
-            apart -= cost(measure, groups.stats[g])
-        settled = not beats(search, apart, best.gain)  # No subset gains more than all levels apart.
-        if not settled and (search.single or not small):
-            if not small:
-                best.gain = -np.inf  # Single moves may lift a subset from under the floor.
-            rank_groups(measure, sums, groups.stats, groups.key[:n])
-            most = _cut_in_order(measure, sums, groups, sides, best)
-            # With one signal the best subset is a cut in this order, unless a limit forbade it.
-            settled = search.single and not beats(search, most, best.gain)
-        if small and not settled:
-            _search_all(measure, sums, groups, sides, best)
-        elif best.found and not settled:
-            _move_singly(measure, sums, groups.stats, sides, best)
+        count = _merge_pure(measure, sums, groups, n)
+        small = n_levels <= MOST_EXACT_LEVELS or count <= _FEW_GROUPS
+        _search_subsets(measure, sums, groups, sides[:count], small, best)
+        for g in range(n - 1 if best.found else 0, 0, -1):
+            sides[g] = sides[groups.merged[g]]
     best.gain -= best.penalty
     best.found = best.found and beats(search, best.gain, floor)
     flip = sides[0]

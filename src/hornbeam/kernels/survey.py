@@ -8,10 +8,8 @@ from hornbeam.arrays import Array
 from hornbeam.kernels.compiler import helper, kernel
 from hornbeam.kernels.counting import CLOSED, ONE_VALUE, OPENED, Top
 from hornbeam.kernels.cuts import offer_side, scan
-from hornbeam.kernels.edges import best_edge, mark_live, passes
-from hornbeam.kernels.impurity import (
-    combine,
-)
+from hornbeam.kernels.edges import best_edge, mark_live, passes, take_in
+from hornbeam.kernels.impurity import combine
 from hornbeam.kernels.large_nodes import Survey, open_node
 from hornbeam.kernels.lists import blank_sides
 from hornbeam.kernels.records import LOW_HALF, NONE, ROWS, SLOTS, WEIGHT, Record
@@ -49,7 +47,7 @@ def survey_levels(
         open_node(measure, rows, top, survey.nodes[i])
         floor, width, summary = -np.inf, measure.search.width, top.summaries[survey.nodes[i]]
         chosen = LevelTable(survey.chosen.code[i], survey.chosen.branch[i])
-        own = Groups(groups.stats, groups.key, groups.order, groups.partial, chosen)
+        own = Groups(groups.stats, groups.key, groups.order, groups.merged, groups.partial, chosen)
         for j in range(len(survey.features)):
             feature, best, n_levels = survey.features[j], survey.splits[i, j], 0
             if not feature.n_levels:
@@ -111,21 +109,23 @@ def _settle_feature(
 ) -> None:
     search, sums = measure.search, rows.sums
     for attempt in range(passes(search, sums, counts)):
-        last, start = blank_sides(search, sums, attempt), 0
+        last, start, taken = blank_sides(search, sums, attempt), 0, 1
         for b in range(1, len(counts)):
+            if live[np.uint64(b)] == CLOSED:
+                continue
             beyond, stop = last, start + int(counts[b, ROWS]) * (live[b] == OPENED)
-            if live[b] != CLOSED:
-                for after in range(b + 1, len(counts)):
-                    if counts[after, ROWS]:  # If closed, it is one value or no cut wins here.
-                        opened = live[after] == OPENED
-                        beyond = value_at(values, entries[stop]) if opened else only[after]
-                        break
+            for after in range(b + 1, len(counts)):
+                if counts[after, ROWS]:  # If closed, it is one value or no cut wins here.
+                    opened = live[after] == OPENED
+                    beyond = value_at(values, entries[stop]) if opened else only[after]
+                    break
+            through = b + (live[b] == ONE_VALUE)
+            take_in(sums[LEFT], counts, taken, through, search.width)
             if live[b] == OPENED:
                 scan(measure, rows, entries[start:stop], values, beyond, best)
-            combine(sums[LEFT], sums[LEFT], 1.0, counts[b], search.width)
-            if live[b] == ONE_VALUE and only[b] < beyond:
+            elif only[b] < beyond:
                 offer_side(measure, sums, sums[LEFT], best, (only[b], beyond))
-            start = stop
+            start, taken = stop, through
 
 
 @kernel

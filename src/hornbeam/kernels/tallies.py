@@ -8,7 +8,7 @@ from hornbeam.arrays import Array
 from hornbeam.kernels.bin_shares import make_exact
 from hornbeam.kernels.bin_sums import group_values, sum_node
 from hornbeam.kernels.bin_sweeps import sweep
-from hornbeam.kernels.bins import Bins
+from hornbeam.kernels.bins import N_CODES, Bins
 from hornbeam.kernels.cells import count_below, expect_item
 from hornbeam.kernels.compiler import helper, variant
 from hornbeam.kernels.cuts import offer_side
@@ -56,7 +56,7 @@ class Tallied(NamedTuple):
     side: Array
     """Room for a sum per slot."""
     branches: Array
-    """Room for a branch per code."""
+    """Room for a branch per code, or per level."""
     shelf: Array
     """A stack of `sums`, each transposed, for nodes that wait."""
     shelved: Array
@@ -109,7 +109,7 @@ def _search_bins(
     if feature.n_levels:
         for g in range(n_values):
             groups.chosen.code[feature.level_start + g] = held[g]
-        own = Groups(stats, groups.key, groups.order, groups.partial, groups.chosen)
+        own = Groups(stats, groups.key, groups.order, groups.merged, groups.partial, groups.chosen)
         best_subset(measure, sums, own, feature, n_values, best, seed)
         return
     for attempt in range(2 if sums[BLANK, ROWS] else 1):
@@ -128,14 +128,23 @@ def _route_by_codes(
         return _route_by_list(style, lists, node, levels, missing, moves)
     values, n_values, of_row = style.bins.codes
     values, codes = values[feature.code_row], of_row[feature.code_row]
-    by_table, total, blanks = len(members) > n_values[feature.code_row], 0, False
-    for code in range(1, n_values[feature.code_row] + 1 if by_table else 0):
+    total, blanks = 0, False
+    by_code = len(members) > n_values[feature.code_row] * (1 + 8 * (feature.n_levels > 0))
+    by_level = 0 < feature.n_levels <= N_CODES and not (by_code or node.forced)
+    for code in range(1, n_values[feature.code_row] + 1 if by_code else 0):
         style.branches[code] = branch_of(values[code], node, levels, missing)
+    for at in range(node.level_start, node.level_start + node.n_listed * by_level):
+        style.branches[levels.code[at]] = levels.branch[at]
     for i in range(len(members)):
         expect_item(codes, members[np.uint64(min(i + 32, len(members) - 1))].row)
         code = codes[members[i].row]
         value = values[code]
-        branch = style.branches[code] if by_table else branch_of(value, node, levels, missing)
+        if by_code:
+            branch = style.branches[code]
+        elif by_level and not np.isnan(value):  # The split lists every level that is present.
+            branch = style.branches[np.uint32(value)]
+        else:
+            branch = branch_of(value, node, levels, missing)
         moves[i], total, blanks = branch, total + branch, blanks | np.isnan(value)
     node.saw_missing = blanks
     return total

@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hornbeam.arrays import Array
+from hornbeam.kernels.cells import four_named
 from hornbeam.kernels.compiler import generic, helper, variant
-from hornbeam.kernels.impurity import Numbers, deviance
+from hornbeam.kernels.impurity import Numbers, clear, deviance
 from hornbeam.kernels.records import GINI, LOW_HALF, POISSON, ROWS, SLOTS, WEIGHT, Record
 
 # The rows of `Rows.sums`.
 TOTAL, BLANK, LEFT, RIGHT, TRIAL, LEFT_TERMS, RIGHT_TERMS, KNOWN = range(8)
 N_SUMS = 8
+_MOST_PACKED = 12
 
 
 class Rows(NamedTuple):
@@ -155,6 +157,25 @@ def _focus_numbers(measure: Any, rows: Rows, members: Array, targets: Array) -> 
 
 
 @helper
+def _count_packed(slots: Array, entries: Array, stats: Array, width: int) -> None:
+    """Count each slot's rows in a few bits of one register, and empty it before any overflows."""
+    size = 8 if width <= SLOTS + 8 else 5
+    full, first, start = (1 << size) - 1, size * SLOTS, 0
+    clear(stats, width)
+    while start < len(entries):
+        stop, packed = min(start + (full & -4), len(entries)), 0
+        for i in range(start, stop - 3, 4):
+            a, b, c, d = four_named(slots, entries, i)
+            packed += (1 << a * size - first) + (1 << b * size - first)
+            packed += (1 << c * size - first) + (1 << d * size - first)
+        for i in range(stop & -4, stop):
+            packed += 1 << slots[entries[i] & LOW_HALF] * size - first
+        for k in range(width - SLOTS):
+            stats[np.uint32(SLOTS + k)] += packed >> size * k & full
+        start = stop
+
+
+@helper
 def tally(search: Record, rows: Rows, entries: Array, stats: Array) -> None:
     """The statistics of the rows that these entries name."""
     weight = signal = 0.0
@@ -164,6 +185,9 @@ def tally(search: Record, rows: Rows, entries: Array, stats: Array) -> None:
             signal += rows.signal[entries[i] & LOW_HALF]
         stats[SLOTS] = weight - signal
         stats[search.width - 1] = signal
+    elif search.counts_rows and len(rows.slot) == 1 and search.width <= SLOTS + _MOST_PACKED:
+        _count_packed(rows.slot[0], entries, stats, search.width)
+        weight = len(entries)
     elif search.counts_rows:  # In integers, where a run of one class need not wait for each sum.
         for output in range(len(rows.slot)):
             slots = rows.slot[output]
