@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import entr
 
 from hornbeam import threads
 from hornbeam.growth import crew, economy, shard
@@ -60,7 +61,8 @@ def test_best_first_growth_is_the_same_in_both_phases(criterion, grow_counting):
     for seed in range(20):
         rng = np.random.default_rng(seed)
         sample = random_sample(rng, criterion, 2000)
-        settings = Settings(criterion=criterion, max_leaves=int(rng.choice([2, 9, 60, 300])))
+        limits = {"max_leaves": [2, 9, 60, 300, 3000], "max_depth": [5, 99, 99]}
+        settings = Settings(criterion=criterion, **{k: int(rng.choice(limits[k])) for k in limits})
         counted = grow_counting(sample, settings, int(rng.choice([20, 400])), seed % 4)
         assert_same_tree(counted, growing.grow(sample, settings))
 
@@ -158,6 +160,24 @@ def test_leaping_over_rows_passes_over_no_winner():
         weighted = growing.grow(replace(numeric_sample(X, y), weights=times * 1.0), settings)
         for name in ("feature", "threshold", "counts"):
             np.testing.assert_array_equal(getattr(repeated, name), getattr(weighted, name))
+
+
+@pytest.mark.parametrize("spread", [0, 1, 12])
+def test_the_bound_on_entropy_passes_over_no_winner(spread):
+    """Against the loss at every cut, from running sums in both directions."""
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=1200).clip(min=rng.choice([-9, 0.3]))
+        score = x + rng.choice([0.05, 1, 30]) * rng.normal(size=len(x))
+        y = np.digitize(score, np.quantile(score, np.sort(rng.random(rng.choice([2, 4, 20])))))
+        weights, order = np.exp(spread * rng.normal(size=len(x))), x.argsort()
+        by_class = (weights[:, None] * np.eye(y.max() + 1)[y])[order]
+        sides = by_class.cumsum(0)[:-1], by_class[::-1].cumsum(0)[-2::-1]
+        losses = sum(entr(side).sum(1) - entr(side.sum(1)) for side in sides)
+        sample = replace(numeric_sample(x[:, None], y), weights=weights)
+        tree = growing.grow(sample, Settings(criterion="entropy", max_depth=1))
+        found = losses[(x <= tree.threshold[0]).sum() - 1]
+        assert found - losses[np.diff(x[order]) > 0].min() < 1e-10 * weights.sum()
 
 
 def test_counting_in_windows_of_rows_gives_the_sorted_tree(monkeypatch, grow_counting):

@@ -8,6 +8,7 @@ import numpy as np
 from hornbeam.arrays import Array, Floats, Ints
 from hornbeam.growth.plan import Plan
 from hornbeam.kernels.preorder import Finished, number_piece, write_piece
+from hornbeam.kernels.records import NONE
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
 from hornbeam.tree.structure import AT_A_LEAF, NO_NODE, Tree, offsets, ranges
@@ -33,6 +34,20 @@ class Piece:
         """A new piece, whose root takes the place of this node."""
         piece = self.continued[index] = Piece()
         return piece
+
+    def keep_only(self, parents: list[int]) -> None:
+        """Undo every binary split but these nodes', of which each comes after its own parent."""
+        children = self.nodes["first_child"][parents, None] + [0, 1]
+        kept, places = np.append(0, children), np.full(len(self.nodes), NONE)
+        places[kept] = np.arange(len(kept))
+        self.nodes, self.summaries = self.nodes[kept], self.summaries[kept]
+        self.nodes["first_child"] = NONE
+        self.nodes["first_child"][places[parents]] = places[children[:, 0]]
+        self.continued = {
+            int(places[index]): piece
+            for index, piece in self.continued.items()
+            if places[index] != NONE
+        }
 
 
 def _room_for(plan: Plan, count: int) -> Finished:

@@ -1,6 +1,7 @@
 """The top of a large tree, grown from bucket counts until its nodes are small enough to sort."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -49,6 +50,14 @@ class Ready(NamedTuple):
 
     def part(self, chosen: slice) -> Ready:
         return Ready(self.nodes[chosen], self.places[chosen], self.counts, self.buckets)
+
+    @staticmethod
+    def joined(parts: Sequence[Ready]) -> Ready:
+        nodes, buckets = np.concatenate([part.nodes for part in parts]), parts[0].buckets
+        if buckets is None or any(part.buckets is not buckets for part in parts):
+            return Ready(nodes, nodes)
+        counts = [part.counts[place] for part in parts for place in part.places]
+        return Ready(nodes, np.arange(len(nodes)), np.array(counts), buckets)
 
 
 def counts_can_decide(plan: Plan) -> bool:

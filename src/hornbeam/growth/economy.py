@@ -31,7 +31,7 @@ def counting_pays(
     # Exact sums subtract, and the fewer cells are unusual, the more lopsided the splits.
     count = (0.5 + 0.8 * plan.density if plan.rules["exact_sums"] else 1.8) + 60 * opened_share
     survey = n_buckets * (width + 2) * (4 if plain else 12)
-    most_levels = max(math.log2(settings.max_leaves) / 2, 1)
+    leaves_per_row = settings.max_leaves / plan.n_rows
     shallow = settings.max_depth <= 8  # Such a tree should need little memory.
     most_sorted = _MOST_SORTED_CELLS * (1 if not shallow else 0.7 if coding else 0.25)
     most_sorted = max(most_sorted, 4 * n_buckets * width)
@@ -44,7 +44,9 @@ def counting_pays(
 
     def pays(n_rows: int, depth: int) -> bool:
         cells = n_rows * plan.n_features
-        levels = min(max(settings.max_depth - depth, 1), most_levels)
+        levels = min(
+            max(settings.max_depth - depth, 1), 2 + math.log2(1 + leaves_per_row * n_rows) / 2
+        )
         to_sort = cells * (to_tally + listed * (scan + 1.5 * (n_rows > 20_000)))  # Out of cache.
         # What is paid once is shared by the levels that remain.
         to_sort += (cells * (to_list - coding) + 450_000) / levels**1.5

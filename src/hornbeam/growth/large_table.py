@@ -7,10 +7,11 @@ import numpy as np
 from hornbeam.arrays import Array, Bools, Ints
 from hornbeam.growth import economy
 from hornbeam.growth.assembly import Piece
+from hornbeam.growth.best_first import grow_best_first
 from hornbeam.growth.coding import Buckets
 from hornbeam.growth.crown import Crown
 from hornbeam.growth.large_search import LargeSearch
-from hornbeam.growth.order import Finished, grow_best_first, grow_everywhere
+from hornbeam.growth.order import Finished, grow_everywhere
 from hornbeam.growth.plan import Plan
 from hornbeam.growth.settings import Sample
 from hornbeam.growth.shard import Shard
@@ -67,5 +68,4 @@ def grow_large(
     root = crown.start(first)
     if first:
         crown.top.nodes["saw_missing"] = np.isnan(sample.columns.column(first.feature)[rows]).any()
-    (grow_best_first if plan.best_first else grow_everywhere)(crown, root, sort, finished)
-    return crown.finish()
+    return (grow_best_first if plan.best_first else grow_everywhere)(crown, root, sort, finished)

@@ -1,14 +1,11 @@
-"""The two orders of growth: every open node, or the best split next."""
+"""Grows every open node of a large tree: the crown, and then the subtrees under it."""
 
-import heapq
-import itertools
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 
-import numpy as np
-
-from hornbeam.growth.crew import STEP, Job, finish_all
+from hornbeam.growth.assembly import Piece
+from hornbeam.growth.crew import Job, finish_all
 from hornbeam.growth.crown import Crown, Ready
 from hornbeam.growth.workspace import Workspace
 from hornbeam.kernels.records import OPEN
@@ -35,7 +32,7 @@ def grow_crown(crown: Crown, root: Ready, finished: Finished) -> None:
         finished(children["n_rows"][children["stop"] != OPEN].sum())
 
 
-def grow_everywhere(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
+def grow_everywhere(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> Piece:
     """Grow the crown, then its small nodes on all threads. Idle threads start on them early."""
     team, begun = crown.team, dict[int, Future[None]]()
     most_rows = min(_MOST_EARLY_CELLS // crown.plan.n_features, crown.plan.n_rows // 8)
@@ -62,42 +59,4 @@ def grow_everywhere(crown: Crown, root: Ready, sort: Sorter, finished: Finished)
     for future in begun.values():
         if not future.cancelled():
             future.result()
-
-
-def grow_best_first(crown: Crown, root: Ready, sort: Sorter, finished: Finished) -> None:
-    """Spend the allowance of leaves on the best split anywhere: in the crown or in a workspace."""
-    most = crown.plan.settings.max_leaves - 1
-    leaves_left, arrival = most, itertools.count()
-    heap: list[tuple[float, int, int, Ready | Workspace]] = []
-
-    def enqueue(item: Ready | Workspace) -> None:
-        node = crown.top.nodes[item.nodes[0]] if isinstance(item, Ready) else item.next_node
-        if node is not None:
-            heapq.heappush(heap, (-node["priority"], -int(node["path"]), next(arrival), item))
-
-    def examined(node: int) -> Workspace:
-        workspace = sort(node, Team(1))
-        workspace.step(1)
-        return workspace
-
-    if len(root.nodes):
-        enqueue(root)
-    while heap:
-        item, before = heapq.heappop(heap)[-1], leaves_left
-        if isinstance(item, Workspace):
-            priority, path = heap[0][:2] if heap and leaves_left else (np.inf, 0)
-            state = item.state
-            state["rival_priority"], state["rival_path"] = -priority, -path
-            state["leaves_left"] = leaves_left
-            item.step(STEP)
-            leaves_left = int(state["leaves_left"])
-            enqueue(item)
-        elif leaves_left:
-            leaves_left -= 1
-            ready = crown.divide(item, search=leaves_left > 0)
-            for child in map(ready.part, slices(len(ready.nodes), 1)):
-                enqueue(child)
-            for workspace in crown.team.map(examined, crown.small):
-                enqueue(workspace)
-            crown.small.clear()
-        finished((before - leaves_left) / max(most, 1) * crown.plan.n_rows)
+    return crown.finish()

@@ -21,9 +21,7 @@ from hornbeam.kernels.records import ABSOLUTE_ERROR, MEMBER, NODE, NONE, STATE, 
 from hornbeam.kernels.routing import LevelTable
 from hornbeam.threads import Team
 
-_START = record_maker(
-    STATE, n_nodes=1, n_waiting=1, in_hand=NONE, leaves_left=UNLIMITED, rival_priority=-np.inf
-)
+_START = record_maker(STATE, n_nodes=1, n_waiting=1, in_hand=NONE, leaves_left=UNLIMITED)
 _FEW_ROWS, _FEW_NODES = 256, 1 << 15
 _MOST_ROOM = 1 << 24
 """Bytes of nodes to begin with. Pages that are never written cost nothing."""
@@ -102,9 +100,10 @@ class Workspace:
         return self.grown.nodes[0]
 
     @property
-    def next_node(self) -> Record | None:
-        """The node that best-first growth takes next."""
-        return self.grown.nodes[self.grown.waiting[0]] if self.state["n_waiting"] else None
+    def next_priority(self) -> float:
+        """That of the node that best-first growth takes next."""
+        waits = self.state["n_waiting"]
+        return float(self.grown.nodes[self.grown.waiting[0]]["priority"]) if waits else -np.inf
 
     def step(self, work: int) -> float:
         """Grow for about `work` cells. Gives the number of rows that came to rest in leaves."""

@@ -29,16 +29,16 @@ class Grown(NamedTuple):
 
 
 @helper
-def _outranks(node: Record, priority: float, path: int) -> bool:
-    return node.priority > priority or (node.priority == priority and node.path > path)
+def _outranks(node: Record, rival: Record) -> bool:
+    tied = node.priority == rival.priority
+    return node.priority > rival.priority or (tied and node.path > rival.path)
 
 
 @helper
 def _push(nodes: Array, waiting: Array, state: Record, index: int, best_first: bool) -> None:
     at, state.n_waiting = state.n_waiting, state.n_waiting + 1
     while at and best_first:
-        above = nodes[waiting[(at - 1) >> 1]]
-        if not _outranks(nodes[index], above.priority, above.path):
+        if not _outranks(nodes[index], nodes[waiting[(at - 1) >> 1]]):
             break
         waiting[at], at = waiting[(at - 1) >> 1], (at - 1) >> 1
     waiting[at] = index
@@ -49,10 +49,10 @@ def _close_up(nodes: Array, heap: Array, length: int) -> None:
     """Fill the place of a heap's first item from the one just past its new length."""
     at, last = 0, heap[length]
     while 2 * at + 1 < length:
-        child, first = 2 * at + 1, nodes[heap[2 * at + 1]]
+        child = 2 * at + 1
         if child + 1 < length:
-            child += _outranks(nodes[heap[child + 1]], first.priority, first.path)
-        if not _outranks(nodes[heap[child]], nodes[last].priority, nodes[last].path):
+            child += _outranks(nodes[heap[child + 1]], nodes[heap[child]])
+        if not _outranks(nodes[heap[child]], nodes[last]):
             break
         heap[at], at = heap[child], child
     heap[at] = last
@@ -138,7 +138,7 @@ def advance(
                 continue
         elif node.n_branches - 1 > state.leaves_left:
             node.stop = MAX_LEAVES
-        elif not _outranks(node, state.rival_priority, state.rival_path) or not _divide(
+        elif node.priority < state.least_priority or not _divide(
             style, measure.rules, lists, grown, index
         ):
             return

@@ -101,10 +101,10 @@ NODE = record_type(
 MEMBER = record_type(f8="share", u4="row n_entries")
 
 # The progress of one workspace. `work` and `leaves_left` are budgets; growth also pauses before a
-# split that the rival outranks, or when an array is shorter than its `need`. `in_hand` is
+# split under `least_priority`, or when an array is shorter than its `need`. `in_hand` is
 # the node whose `n_varying` features were listed last.
 STATE = record_type(
-    f8="rival_priority finished_rows",
-    i8="rival_path work work_per_row leaves_left n_nodes n_waiting n_listed row_top entry_top "
+    f8="least_priority finished_rows",
+    i8="work work_per_row leaves_left n_nodes n_waiting n_listed row_top entry_top "
     "need_nodes need_listed need_rows need_entries in_hand n_varying",
 )
