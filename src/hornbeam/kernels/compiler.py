@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numba
@@ -23,17 +24,27 @@ class _Library(JITCodeLibrary):
 
 
 class _HelperLibrary(_Library):
-    """Code that is optimised and turned into machine code only as part of the kernel that calls it.
+    """Code that is linked, optimised and turned into machine code only as part of a kernel.
 
-    By default Numba does both again at every level of the call graph, which doubles the first run.
+    By default Numba does all three at every level of the call graph, which doubles the first run.
     """
 
-    def _optimize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # Keeps the copy that callers link.
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
+
+    @property
+    def codegen(self) -> Any:
+        """Without machine code, there is nowhere to note a function's Python environment."""
+        return SimpleNamespace(set_env=lambda *_: None)
+
+
+def _callees(library: Any, found: dict[Any, None]) -> dict[Any, None]:
+    """The libraries that one calls, directly or through helpers, each after those that it calls."""
+    for callee in library._linking_libraries:
+        if callee not in found and isinstance(callee, _HelperLibrary):
+            _callees(callee, found)
+        found[callee] = None
+    return found
 
 
 class _KernelLibrary(_Library):
@@ -41,6 +52,11 @@ class _KernelLibrary(_Library):
 
     Most of our loops are either short or bound by look-ups, and are slower vectorised.
     """
+
+    def finalize(self) -> None:
+        # The linker takes only what is already called for, so callers go first.
+        self._linking_libraries = list(reversed(_callees(self, {})))
+        super().finalize()
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
