@@ -13,7 +13,7 @@ import duckdb
 import pandas as pd
 
 from benchmarks.cases import REFERENCE
-from benchmarks.measuring import hardware, print_table, seconds
+from benchmarks.measuring import hardware, print_table, seconds, timed_in_turns
 from benchmarks.tables import generated
 
 HORNBEAM = ("-m", "hornbeam")
@@ -59,15 +59,20 @@ def write_large_table(path, n_rows):
 def start_up_rows(folder):
     python(EXAMPLE, folder)
     fit = (*HORNBEAM, "fit", folder / "loans.csv", "--model", folder / "loans.json")
-    importing = process_seconds("-c", "import sklearn.tree")
-    first = seconds(
-        lambda: python(*fit, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder)), budget=45, most=3
-    )
     python(*fit)
+    works = {
+        "import": lambda: python("-c", "import sklearn.tree"),
+        "first": lambda: python(*fit, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder)),
+        "later": lambda: python(*fit),
+        "help": lambda: python(*HORNBEAM, "--help"),
+    }
+    importing, first, later, helping = (
+        taken for taken, _ in timed_in_turns(works, slow=60).values()
+    )
     for name, ours, most in [
-        ("`hornbeam fit loans.csv`", process_seconds(*fit), 2.5),
+        ("`hornbeam fit loans.csv`", later, 2.5),
         ("The same, with an empty compile cache", first, 15),
-        ("`hornbeam --help`", process_seconds(*HORNBEAM, "--help"), 0.5),
+        ("`hornbeam --help`", helping, 0.5),
     ]:
         yield name, f"{ours:.2f}", f"{importing:.2f}", f"{ours / importing:.2f}", f"at most {most}"
 

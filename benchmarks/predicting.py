@@ -1,11 +1,13 @@
 """`predict` against scikit-learn's, input checks included."""
 
+from functools import partial
+
 import pandas as pd
 import sklearn.tree
 
 import hornbeam
 from benchmarks.cases import FULL, REFERENCE
-from benchmarks.measuring import print_table, seconds
+from benchmarks.measuring import print_table, timed_in_turns
 from benchmarks.tables import generated
 
 
@@ -29,7 +31,8 @@ def rows():
         )
         for shape, table in inputs.items():
             ours.predict(table)
-            own, one, other = (seconds(m.predict, table, most=5000) for m in (ours, alone, theirs))
+            works = {model: partial(model.predict, table) for model in (ours, alone, theirs)}
+            own, one, other = (taken for taken, _ in timed_in_turns(works).values())
             times = (f"{taken * 1000:.3g}" for taken in (own, other))
             yield f"{shape}, {name}", *times, f"{other / own:.1f}×", f"{other / one:.1f}×"
 
