@@ -18,6 +18,8 @@ from hornbeam.kernels.subsets import PARTIAL_ROWS, Groups
 from hornbeam.kernels.targets import N_SUMS, Rows
 from hornbeam.tree.schema import Feature
 
+_SMALL_TABLE = 1 << 15
+"""Cells."""
 _CRITERIA = {
     "gini": records.GINI,
     "entropy": records.ENTROPY,
@@ -82,6 +84,8 @@ class Plan:
             for feature in features
         ]
         self.n_features = len(features)
+        self.is_small = n_rows * self.n_features < _SMALL_TABLE
+        """Whether its lists are simply sorted whole, which spares the first run some kernels."""
         self.level_room = sum(n_levels + 1 for n_levels in self.n_levels if n_levels)
         self.features = self._feature_records()
         self.few_valued: Ints = np.empty(0, np.int64)

@@ -39,7 +39,7 @@ def sorted_lists(
         values, entries = np.empty(0), np.empty((2, 0), np.int64)
     else:
         build = _unbinned_lists if len(plan.few_valued) else _dense_lists
-        values, entries = build(sample.columns.cells, rows, features, marks, team)
+        values, entries = build(plan, sample.columns.cells, rows, features, marks, team)
     members = np.empty((2, len(rows)), MEMBER)
     survey_lists(features, values, entries[0], members[0])
     if sample.shares is not None:
@@ -63,11 +63,11 @@ def _lay_out(features: Array, starts: Ints) -> Array:
 
 
 def _unbinned_lists(
-    cells: Cells, rows: Ints, features: Array, marks: Marks, team: Team
+    plan: Plan, cells: Cells, rows: Ints, features: Array, marks: Marks, team: Team
 ) -> tuple[Floats, Array]:
     chosen = np.flatnonzero(features["n_buckets"] == 0)
     own = features.take(chosen)
-    built = _dense_lists(cells, rows, own, marks, team)
+    built = _dense_lists(plan, cells, rows, own, marks, team)
     features.put(chosen, own)
     features["stop"] = np.maximum.accumulate(features["stop"])
     np.copyto(features["start"], features["stop"], where=features["n_buckets"] > 0)
@@ -75,7 +75,7 @@ def _unbinned_lists(
 
 
 def _dense_lists(
-    cells: Cells, rows: Ints, features: Array, marks: Marks, team: Team
+    plan: Plan, cells: Cells, rows: Ints, features: Array, marks: Marks, team: Team
 ) -> tuple[Floats, Array]:
     n_features = len(features)
     features["complete"], lengths = True, np.full(n_features, len(rows))
@@ -89,6 +89,9 @@ def _dense_lists(
 
     def build(part: slice) -> None:
         gather(cells, rows, features[part], marks.words, values, owners)
+        if plan.is_small:
+            sort_cells(features[part], values, entries[0], owners)
+            return
         left = np.zeros(part.stop - part.start + 2, np.bool_)
         longest = lengths[part].max()
         room = np.empty(longest, np.int64), np.empty(MOST_STEPS * longest, np.int64)

@@ -82,7 +82,8 @@ class Workspace:
         rows = rows.astype(np.uint32, copy=False)
         if plan.criterion == ABSOLUTE_ERROR:  # Children keep this order, so no node has to sort.
             rows = rows[np.argsort(sample.targets[0, rows], kind="stable")]
-        omits = len(rows) > _FEW_ROWS and not (plan.multiway or plan.on_demand or columns.is_sparse)
+        whole = plan.is_small or plan.multiway or plan.on_demand or columns.is_sparse
+        omits = len(rows) > _FEW_ROWS and not whole
         marks = marked(columns.cells, rows, team) if omits else no_marks(len(features))
         bins = binned(plan, columns, rows, features, marks, team) if len(plan.few_valued) else None
         columns.check(team)
