@@ -188,11 +188,9 @@ def _rows_adjoin(cells: Cells) -> bool:
 
 @helper
 def expect_rows(cells: Cells, first_row: int, n_rows: int) -> None:
-    """Start to fetch consecutive rows, if they lie in one run, or in one for each column."""
-    by_column = cells.stride == cell_size(cells)
-    for j in range(len(cells.offsets) if by_column else int(_rows_adjoin(cells))):
-        for at in range(0, n_rows * cells.stride, 64):
-            _prefetch(address_of(cells, j, first_row) + at)
+    """Start to fetch consecutive rows, if they lie in one run."""
+    for at in range(0, n_rows * cells.stride * _rows_adjoin(cells), 64):
+        _prefetch(address_of(cells, 0, first_row) + at)
 
 
 @vectorised_kernel

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hornbeam.arrays import Array
-from hornbeam.kernels.cells import Cells, cell, count_below, expect_rows, holds_infinity
+from hornbeam.kernels.cells import Cells, cell, cell_size, count_below, expect_rows, holds_infinity
 from hornbeam.kernels.compiler import helper, kernel, vectorised_kernel
 
 # A node, laid out for walking. Siblings are adjacent, and a leaf leads to itself.
@@ -88,8 +88,9 @@ def check_and_find_leaves(
     out: Array,
 ) -> bool:
     """`find_leaves`, unless a cell is infinite: then False. Later rows load while these walk."""
-    for start in range(0, len(out), 32):
-        part, row = out[start : start + 32], first_row + start
+    size = 1024 if cells.stride == cell_size(cells) else 32  # Columns load best in long runs.
+    for start in range(0, len(out), size):
+        part, row = out[start : start + size], first_row + start
         if holds_infinity(cells, row, len(part)):
             return False
         expect_rows(cells, row + 64, 32)
